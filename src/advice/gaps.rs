@@ -1,0 +1,146 @@
+//! What the report cannot know, and how to get it.
+
+use std::collections::BTreeSet;
+
+use crate::case::{Case, Origin};
+use crate::causes::Cause;
+use crate::config::App;
+use crate::correlate::Assessment;
+use crate::events::Launcher;
+use crate::hosts::{claude_code, desktop};
+use crate::limits;
+use crate::machine::Os;
+use crate::report::{Stage, Verdict};
+use crate::words;
+
+/// Whether a filter left nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Filtered {
+    No,
+    NoSuchServer,
+    NothingSince,
+}
+
+pub fn blind_spots(case: &Case, assessments: &[Assessment], verdict: Verdict) -> Vec<String> {
+    let unverified = |app| {
+        assessments.iter().any(|each| {
+            each.stage == Stage::Connected && each.subject.app == Some(app) && !each.has_desktop_copy
+        })
+    };
+    let mut notes = Vec::new();
+    if verdict == Verdict::Healthy && unverified(App::Cowork) {
+        notes.push("A Cowork plugin's refused call is not known to reach any log. If its tools still fail with an auth error, check the key itself.".to_owned());
+    }
+    if verdict == Verdict::Healthy && (unverified(App::Desktop) || unverified(App::ClaudeCode)) {
+        notes.push(
+            "A connection does not test a server's key. Use one of its tools, then run mcpwhy again."
+                .to_owned(),
+        );
+    }
+    if !case.logs.references.is_empty() {
+        let references = words::list(&case.logs.references);
+        notes.push(format!("A hosted connector signs in through Anthropic's cloud and leaves no details here. Send {references} to Anthropic's support soon, since such traces expire."));
+    }
+    if case.logs.overflowed {
+        notes.push(format!(
+            "The logs name more than {} servers, which is the limit. The others were not judged.",
+            limits::SERVERS
+        ));
+    }
+    let unknown: Vec<&str> = case
+        .logs
+        .files
+        .iter()
+        .filter(|file| !file.is_known && file.bytes > 0)
+        .map(|file| words::file_name(&file.name))
+        .collect();
+    if verdict == Verdict::Inconclusive && !unknown.is_empty() {
+        let rest = (unknown.len() > 3).then(|| words::count(unknown.len() - 3, "more file"));
+        notes.push(format!(
+            "No line that mcpwhy knows was found in {}.",
+            words::list(unknown.iter().take(3).map(|name| (*name).to_owned()).chain(rest))
+        ));
+    }
+    notes
+}
+
+pub fn rotation(files: &BTreeSet<String>) -> Option<String> {
+    let names = words::distinct(files.iter().map(|file| words::file_name(file)));
+    let list = words::list(names.iter().take(3));
+    (!files.is_empty()).then(|| format!("A credential stands in clear in {list}. If that file was shared, replace the credential with a new one."))
+}
+
+fn folder(os: Option<Os>, of: fn(Os) -> &'static str) -> String {
+    match os {
+        Some(os) => of(os).to_owned(),
+        None => Os::ALL.map(|os| format!("{} on {}", of(os), os.label())).join(", "),
+    }
+}
+
+pub fn requests(
+    case: &Case,
+    assessments: &[Assessment],
+    verdict: Verdict,
+    filtered: Filtered,
+) -> Vec<String> {
+    let os = case.facts.os_of(None);
+    let desktop_logs = || folder(os, |os| desktop::usual_folders(os).1);
+    match filtered {
+        Filtered::NoSuchServer => {
+            return vec![
+                "No server has the name given with --server. Run mcpwhy without it to see their names."
+                    .to_owned(),
+            ];
+        }
+        Filtered::NothingSince => {
+            return vec![
+                "No server was logged in the time given with --since. Give an earlier time, or none."
+                    .to_owned(),
+            ];
+        }
+        Filtered::No => {}
+    }
+    if verdict != Verdict::Inconclusive {
+        // mcp.log says that a server ended. Only its own log says why.
+        let lacks_stderr = |each: &&Assessment| {
+            let is_bare = |draft: &crate::correlate::Draft| {
+                draft.is_live()
+                    && draft.cause == Cause::ServerCrashed
+                    && draft.quotes.iter().all(|line| {
+                        !line.file.contains("mcp-server-") && line.channel != crate::events::Channel::Stderr
+                    })
+            };
+            each.subject.app == Some(App::Desktop) && each.drafts.iter().any(is_bare)
+        };
+        let names = assessments
+            .iter()
+            .filter(lacks_stderr)
+            .filter_map(|each| each.subject.name.as_ref())
+            .filter(|_| case.facts.origin == Origin::Sent);
+        return names.map(|name| format!("Please also send mcp-server-{name}.log, which holds the server's last words. It is in {}.", desktop_logs())).collect();
+    }
+    let has_seen = |launcher| case.logs.tracks.keys().any(|key| key.launcher == launcher);
+    let (saw_code, saw_desktop) = (
+        has_seen(Launcher::Code),
+        has_seen(Launcher::Pool) || has_seen(Launcher::Chat) || !case.logs.app_starts.is_empty(),
+    );
+    if case.facts.origin == Origin::Located {
+        let mut requests = vec!["Quit Claude fully, start it, make the problem happen, and run mcpwhy again. `mcpwhy paths` shows where it looks.".to_owned()];
+        requests.extend((!saw_desktop).then(|| {
+            "For Claude Code, run mcpwhy in the project's folder, after `claude mcp list`.".to_owned()
+        }));
+        return requests;
+    }
+    let mut requests = vec!["Please quit Claude fully, start it again, and make the problem happen once more. Then run `mcpwhy bundle` and send the zip that it writes, or send these as files:".to_owned()];
+    if saw_desktop || !saw_code {
+        requests.push(format!("For Claude Desktop or Cowork: main.log and the files that start with mcp. Help > Troubleshooting > Show Logs opens their folder, usually {}.", desktop_logs()));
+    }
+    if saw_code || !saw_desktop {
+        requests.push(format!(
+            "For Claude Code: the server's mcp-logs folder, from your project's folder under {}.",
+            folder(case.facts.os, claude_code::usual_log_root)
+        ));
+    }
+    requests.push("The server's entry from your config, with its keys removed. Logs can hold keys too, so please do not post them in public.".to_owned());
+    requests
+}

@@ -1,0 +1,56 @@
+//! Commands to suggest. A name or a path from a file stays text in them.
+
+use crate::machine::Os;
+use crate::words;
+
+/// One argument, for PowerShell on Windows and for a POSIX shell elsewhere.
+pub fn quote(text: &str, os: Os) -> String {
+    let text = words::printable(text);
+    match os {
+        // These work in cmd.exe too, where single quotes would not.
+        Os::Windows if !text.contains(['$', '`', '"', '%', '!', '“', '”', '„']) => {
+            format!("\"{text}\"")
+        }
+        Os::Windows => format!("'{}'", text.replace(['\'', '‘', '’', '‚', '‛'], "''")),
+        _ => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}
+
+/// Opens a file in a plain-text editor, creating it if need be.
+pub fn edit(path: &str, os: Os, exists: bool) -> String {
+    let file = match path.strip_prefix("~/") {
+        Some(inner) => format!("~/{}", quote(inner, os)),
+        None => quote(path, os),
+    };
+    match os {
+        Os::Windows => format!("notepad {file}"),
+        Os::Macos if exists => format!("open -e {file}"),
+        Os::Macos => format!("touch {file} && open -e {file}"),
+        Os::Linux => format!("nano {file}"),
+    }
+}
+
+/// Starts Claude Code with one server approved, and changes no setting.
+pub fn approve_for_one_run(server: &str, os: Os) -> String {
+    let settings = serde_json::json!({ "enabledMcpjsonServers": [server] }).to_string();
+    match os {
+        // PowerShell's versions disagree on quotes inside an argument, so the JSON goes through a file.
+        Os::Windows => format!(
+            "Set-Content $env:TEMP\\approve.json {}; claude --settings $env:TEMP\\approve.json",
+            quote(&settings, os)
+        ),
+        _ => format!("claude --settings {}", quote(&settings, os)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hostile_name_stays_one_argument() {
+        assert_eq!(quote("a'; rm $(x)", Os::Linux), r"'a'\''; rm $(x)'");
+        assert_eq!(quote("C:\\$(x)'", Os::Windows), "'C:\\$(x)'''");
+        assert_eq!(quote("C:\\A B", Os::Windows), "\"C:\\A B\"");
+    }
+}

@@ -1,0 +1,226 @@
+//! Finds the servers in a document, as its host would.
+
+use super::document::Encoding;
+use super::json::Member;
+use super::secrecy::{self, Secret};
+use super::{App, Document, Flaw, Json, Owner, Scope, Server, Standing, Status, Weight, syntax};
+use crate::limits;
+use crate::machine::Os;
+use crate::words::pattern;
+
+/// Where a kind of file keeps its servers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    /// Under `mcpServers`, which must be there: a project's `.mcp.json`.
+    Wrapped,
+    /// Under `mcpServers`, among other settings: `claude_desktop_config.json`, `~/.claude.json`.
+    AmongSettings,
+    /// Under `mcpServers` or at the top: a plugin's `.mcp.json`.
+    WrappedOrBare,
+}
+
+/// What some configs declare.
+#[derive(Debug, Default, Clone)]
+pub struct Declared {
+    pub servers: Vec<Server>,
+    /// Flaws of whole files. An entry's flaw is in its [`Server`].
+    pub flaws: Vec<(Owner, Flaw)>,
+    /// Values from broken files. Those of sound ones are in the servers' entries.
+    pub stray_secrets: Vec<Secret>,
+    /// Files that were read in part, with the limit that they passed.
+    pub refusals: Vec<(String, String)>,
+    /// The system for which extensions are read.
+    pub os: Option<Os>,
+}
+
+impl Declared {
+    /// The document's JSON, or nothing after noting why its host refuses it.
+    pub fn open<'a>(&mut self, document: &'a Document, owner: &Owner) -> Option<Json<'a>> {
+        let is_plugin = owner.scope == Scope::Plugin;
+        if document.text.trim().is_empty() && !is_plugin {
+            return None;
+        }
+        let resave = "Save it as UTF-8 without a BOM. In Notepad, choose that under Save As > Encoding.";
+        let is_manifest = document.file.ends_with("plugin.json");
+        let measured = !matches!(owner.app, Some(App::Cowork | App::Desktop));
+        let flaw = match Json::parse(&document.text) {
+            Err(error) => syntax::explain(document, &error),
+            Ok(_) if document.encoding == Encoding::Utf16 => {
+                let weight = if measured { Weight::Refused } else { Weight::Doubtful };
+                Flaw { weight, ..document.flaw(0, "is saved as UTF-16, not UTF-8", resave) }
+            }
+            Ok(_) if document.encoding == Encoding::Utf8WithBom && is_plugin && !is_manifest && measured => {
+                document.flaw(
+                    0,
+                    "starts with a byte-order mark, which Claude Code refuses in a plugin",
+                    resave,
+                )
+            }
+            Ok(root) if !root.is_object() => {
+                let mend = "Write it as {\"mcpServers\": {\"name\": {...}}}.";
+                document.flaw(root.span().start, format!("is {}, not an object", root.kind()), mend)
+            }
+            Ok(root) => return Some(root),
+        };
+        self.refuse(document, owner, flaw)
+    }
+
+    /// Notes a file's flaw. Where only its encoding is at fault, its content is still worth judging.
+    fn refuse<'a>(&mut self, document: &'a Document, owner: &Owner, flaw: Flaw) -> Option<Json<'a>> {
+        self.stray_secrets.extend(secrecy::secrets(&document.text));
+        let readable = flaw.weight != Weight::Refused || owner.app.is_none();
+        self.flaws.push((owner.clone(), flaw));
+        Json::parse(&document.text).ok().filter(|root| readable && root.is_object())
+    }
+
+    pub fn add_file(&mut self, document: &Document, owner: &Owner, layout: Layout) {
+        if let Some(root) = self.open(document, owner) {
+            self.add_root(document, root, owner, layout);
+        }
+    }
+
+    pub fn add_root(&mut self, document: &Document, root: Json, owner: &Owner, layout: Layout) {
+        let members = root.members();
+        if let Some(map) = members.iter().find(|member| member.name == "mcpServers") {
+            self.add_map(document, map.value, owner);
+            let is_server = |member: &&Member| member.value.text("command").is_some();
+            if let Some(stray) = members.iter().filter(|_| owner.scope == Scope::Desktop).find(is_server) {
+                let flaw = document.flaw(
+                    stray.key.span().start,
+                    "has a server outside \"mcpServers\"",
+                    "Move it inside.",
+                );
+                self.add_unread_entries(
+                    document,
+                    [stray.clone()],
+                    owner,
+                    Flaw { weight: Weight::Doubtful, ..flaw },
+                );
+            }
+        } else if let Some(key) = members.iter().find(|member| is_misspelt_key(member)) {
+            let problem = format!("has its servers under \"{}\", which is not read", key.name);
+            let flaw = document.flaw(
+                key.key.span().start,
+                problem,
+                "Rename it to \"mcpServers\", in just that case.",
+            );
+            self.add_unread_entries(document, key.value.members(), owner, flaw);
+        } else if layout == Layout::WrappedOrBare {
+            self.add_map(document, root, owner);
+        } else {
+            let bare: Vec<Member> =
+                members.into_iter().filter(|member| looks_like_server(member.value)).collect();
+            if layout == Layout::Wrapped || !bare.is_empty() {
+                let mend = "Put the servers inside {\"mcpServers\": {...}}.";
+                let flaw = document.flaw(root.span().start, "has no \"mcpServers\" key", mend);
+                self.add_unread_entries(document, bare, owner, flaw);
+            }
+        }
+    }
+
+    /// Adds the servers of a file that its host never opens, if it has any.
+    pub fn add_misplaced(&mut self, document: &Document, owner: &Owner, weight: Weight, mend: &str) {
+        let Some(map) = Json::parse(&document.text).ok().and_then(|root| root.member("mcpServers")) else {
+            return;
+        };
+        let mut entries = map.value.members();
+        entries.retain(|entry| self.servers.iter().all(|server| server.name != entry.name));
+        if !entries.is_empty() {
+            let problem = "holds servers, but Claude Code does not read them from this file";
+            let flaw = Flaw { weight, ..document.flaw(map.key.span().start, problem, mend) };
+            self.add_unread_entries(document, entries, owner, flaw);
+        }
+    }
+
+    pub fn add_map(&mut self, document: &Document, map: Json, owner: &Owner) {
+        if !map.is_object() {
+            let problem = format!("has {} as \"mcpServers\"", map.kind());
+            let flaw = document.flaw(
+                map.span().start,
+                problem,
+                "Make it an object, with each server under its name.",
+            );
+            // A plugin's list does load, as servers named 0, 1 and so on.
+            let weight = if map.is_array() && owner.scope == Scope::Plugin {
+                Weight::Doubtful
+            } else {
+                Weight::Refused
+            };
+            self.refuse(document, owner, Flaw { weight, ..flaw });
+        }
+        let is_remark =
+            |member: &Member| member.name.starts_with(['$', '_', '/']) && !member.value.is_object();
+        self.add_entries(document, map.members().into_iter().filter(|member| !is_remark(member)), owner);
+    }
+
+    /// Adds the entries that stand anywhere in a pasted text, and gives the lines that they cover.
+    pub fn add_fragments(&mut self, document: &Document) -> Vec<std::ops::RangeInclusive<usize>> {
+        pattern!(ENTRY = r#"("[^"\n]{1,100}")[ \t]*:[ \t\r\n]*\{"#);
+        let mut covered = Vec::new();
+        for found in ENTRY.captures_iter(&document.text).take(limits::SERVERS) {
+            let parse = |at: Option<usize>| Json::parse_at(&document.text, at?);
+            let (key, value) =
+                (parse(found.get(1).map(|m| m.start())), parse(found.get(0).map(|m| m.end() - 1)));
+            let (Some(key), Some(value)) = (key, value.filter(|value| looks_like_server(*value))) else {
+                continue;
+            };
+            let Some(name) = key.string().filter(|_| !value.raw().contains("\"stack\"")) else { continue };
+            self.add_entries(document, [Member { name, key, value }], &Owner::new(None, Scope::Project));
+            covered.push(document.line_of(key.span().start)..=document.line_of(value.span().end));
+        }
+        self.stray_secrets.extend(secrecy::secrets(&document.text));
+        covered
+    }
+
+    pub(super) fn add_entries<'a>(
+        &mut self,
+        document: &Document,
+        entries: impl IntoIterator<Item = Member<'a>>,
+        owner: &Owner,
+    ) {
+        for (index, entry) in entries.into_iter().enumerate() {
+            let span = entry.key.span().start..entry.value.span().end;
+            if index == limits::SERVERS || span.len() > limits::ENTRY_BYTES {
+                let size = limits::size(limits::ENTRY_BYTES as u64);
+                let limit = format!("a config may hold {} servers of {size} each at most", limits::SERVERS);
+                return self.refusals.push((document.file.clone(), limit));
+            }
+            self.servers.extend(Server::parse(entry.name, document.snippet(span), owner.clone(), self.os));
+        }
+    }
+
+    fn add_unread_entries<'a>(
+        &mut self,
+        document: &Document,
+        entries: impl IntoIterator<Item = Member<'a>>,
+        owner: &Owner,
+        flaw: Flaw,
+    ) {
+        let first = self.servers.len();
+        self.add_entries(document, entries, owner);
+        for server in &mut self.servers[first..] {
+            server.standing = Standing::new(Status::Invalid, format!("the file {}", flaw.problem));
+            server.flaw = None;
+        }
+        self.flaws.push((owner.clone(), flaw));
+    }
+
+    pub fn append(&mut self, mut other: Declared) {
+        self.servers.append(&mut other.servers);
+        self.flaws.append(&mut other.flaws);
+        self.stray_secrets.append(&mut other.stray_secrets);
+        self.refusals.append(&mut other.refusals);
+    }
+}
+
+fn looks_like_server(value: Json) -> bool {
+    value.text("command").is_some()
+        || (value.text("url").is_some() && value.get("type").or(value.get("headers")).is_some())
+}
+
+fn is_misspelt_key(member: &Member) -> bool {
+    let plain = member.name.to_lowercase().replace(['_', '-', '.', ' '], "");
+    let near =
+        plain.len() < 16 && (plain == "servers" || strsim::damerau_levenshtein(&plain, "mcpservers") <= 2);
+    near && member.value.is_object() && !looks_like_server(member.value)
+}

@@ -1,0 +1,212 @@
+//! One server's definition.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Flaw, Json, Owner, Reference, Spot, Standing, Status, Weight, references, secrecy, shape};
+use crate::machine::Os;
+use crate::words::{self, is_credential};
+
+/// A piece of a config file, and where it starts.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Snippet {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    pub text: String,
+}
+
+impl Snippet {
+    /// The place at `offset`. A `needle` that starts there is pointed at whole.
+    pub fn spot(&self, offset: usize, needle: Option<&str>) -> Spot {
+        let before = &self.text[..offset];
+        let first_line = !before.contains('\n');
+        let along = before.rsplit('\n').next().unwrap_or_default().chars().count();
+        let indent = if first_line && self.column < 40 { self.column.saturating_sub(1) } else { 0 };
+        let (text, highlight) =
+            secrecy::excerpt(&format!("{:indent$}{}", "", self.text), indent + offset, needle);
+        Spot {
+            file: self.file.clone(),
+            line: self.line.saturating_add(before.matches('\n').count()),
+            column: along.saturating_add(if first_line { self.column } else { 1 }),
+            text,
+            highlight,
+        }
+    }
+}
+
+/// Which of an entry's values a field is.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Part {
+    Command,
+    Argument(usize),
+    Env(String),
+    Url,
+    Header(String),
+}
+
+impl Part {
+    /// The `env` key or header name.
+    pub fn key(&self) -> Option<&str> {
+        match self {
+            Part::Env(key) | Part::Header(key) => Some(key),
+            _ => None,
+        }
+    }
+}
+
+impl std::fmt::Display for Part {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Part::Command => f.write_str("command"),
+            Part::Argument(index) => write!(f, "args.{index}"),
+            Part::Env(key) => write!(f, "env.{key}"),
+            Part::Url => f.write_str("url"),
+            Part::Header(name) => write!(f, "headers.{name}"),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Field {
+    pub part: Part,
+    pub value: String,
+    pub references: Vec<Reference>,
+    /// Its name, or the flag before it, says that it holds a credential.
+    pub is_credential: bool,
+    /// Its JSON string's bytes in the entry.
+    span: std::ops::Range<usize>,
+}
+
+impl Field {
+    pub fn is_remote(&self) -> bool {
+        matches!(self.part, Part::Url | Part::Header(_))
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Server {
+    pub name: String,
+    pub owner: Owner,
+    /// The entry's own text: `"name": {…}`.
+    pub entry: Snippet,
+    pub fields: Vec<Field>,
+    pub has_headers_helper: bool,
+    pub flaw: Option<Flaw>,
+    pub standing: Standing,
+}
+
+impl Server {
+    /// Reads an entry. `os` chooses among an extension's `platform_overrides`.
+    pub fn parse(name: String, entry: Snippet, owner: Owner, os: Option<Os>) -> Option<Server> {
+        let key_end = Json::parse_at(&entry.text, 0)?.span().end;
+        let value = Json::parse_at(&entry.text, key_end + entry.text[key_end..].find(':')? + 1)?;
+        let replacement = os.and_then(|os| value.get("platform_overrides")?.get(os.platform()));
+        let fields = fields(value, replacement);
+        let flaw = shape::check(&name, value, &owner, &fields).map(|defect| Flaw {
+            weight: defect.weight,
+            problem: defect.problem,
+            mend: defect.mend,
+            spot: entry.spot(defect.offset, None),
+        });
+        let standing = match &flaw {
+            Some(flaw) if flaw.weight != Weight::Doubtful => {
+                Standing::new(Status::Invalid, flaw.problem.clone())
+            }
+            _ => Standing::new(Status::Starts, "it needs no approval"),
+        };
+        let has_headers_helper = value.get("headersHelper").is_some();
+        Some(Server { name, owner, fields, has_headers_helper, flaw, standing, entry })
+    }
+
+    /// The name under which the hosts log it.
+    pub fn key(&self) -> String {
+        self.owner
+            .plugin()
+            .map_or_else(|| self.name.clone(), |plugin| format!("plugin:{}:{}", plugin.name, self.name))
+    }
+
+    pub fn starts(&self) -> bool {
+        self.standing.status == Status::Starts
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.fields.iter().any(Field::is_remote)
+    }
+
+    /// The command and its arguments, or the URL.
+    pub fn endpoint(&self) -> Vec<&str> {
+        let launch = |field: &&Field| matches!(field.part, Part::Command | Part::Argument(_) | Part::Url);
+        self.fields.iter().filter(launch).map(|field| field.value.as_str()).collect()
+    }
+
+    pub fn refers_to(&self, name: &str) -> bool {
+        self.fields.iter().flat_map(|field| &field.references).any(|reference| reference.name == name)
+    }
+
+    pub fn sets_env(&self, name: &str) -> bool {
+        self.fields.iter().any(|field| matches!(&field.part, Part::Env(key) if key == name))
+    }
+
+    /// Whether it sends a key in a header, itself or through a proxy such as mcp-remote.
+    pub fn sends_key(&self) -> bool {
+        let header_flag = self.endpoint().contains(&"--header");
+        let in_header = |field: &Field| match field.part {
+            Part::Header(_) => true,
+            Part::Argument(_) => header_flag,
+            _ => false,
+        };
+        self.fields.iter().any(|field| field.is_credential && in_header(field))
+    }
+
+    /// Where the entry's name stands.
+    pub fn spot(&self) -> Spot {
+        self.entry.spot(0, None)
+    }
+
+    pub fn line_of(&self, field: &Field) -> usize {
+        self.entry.line + self.entry.text[..field.span.start].matches('\n').count()
+    }
+
+    pub fn field_spot(&self, field: &Field) -> Spot {
+        self.entry.spot(field.span.start, None)
+    }
+
+    pub fn reference_spot(&self, field: &Field, reference: &Reference) -> Spot {
+        let written = &field.value[reference.span.clone()];
+        let earlier = field.value[..reference.span.start].matches(written).count();
+        let within = self.entry.text[field.span.clone()].match_indices(written).nth(earlier);
+        let masked = secrecy::mask_reference(&field.value, reference);
+        self.entry.spot(field.span.start + within.map_or(0, |(at, _)| at), Some(&masked))
+    }
+}
+
+fn fields(entry: Json, replacement: Option<Json>) -> Vec<Field> {
+    let get = |key: &str| replacement.and_then(|other| other.get(key)).or_else(|| entry.get(key));
+    let members = |key: &str| get(key).map(Json::members).unwrap_or_default().into_iter();
+    let mut parts: Vec<(Part, Json)> = Vec::new();
+    if shape::is_remote(entry) {
+        parts.extend(get("url").map(|url| (Part::Url, url)));
+        parts.extend(members("headers").map(|header| (Part::Header(header.name), header.value)));
+    } else {
+        parts.extend(get("command").map(|command| (Part::Command, command)));
+        let arguments = get("args").map(Json::items).unwrap_or_default().into_iter().enumerate();
+        parts.extend(arguments.map(|(index, argument)| (Part::Argument(index), argument)));
+        parts.extend(members("env").map(|variable| (Part::Env(variable.name), variable.value)));
+    }
+    let mut fields: Vec<Field> = Vec::new();
+    for (part, json) in parts {
+        let Some(value) = json.string() else { continue };
+        let is_credential = match &part {
+            Part::Env(key) | Part::Header(key) => is_credential(key),
+            Part::Argument(_) => {
+                let named = value
+                    .split_once(['=', ':'])
+                    .is_some_and(|(name, _)| is_credential(words::start_of(name, 64)));
+                named || fields.last().is_some_and(|flag| secrecy::is_credential_flag(&flag.value))
+            }
+            Part::Command | Part::Url => false,
+        };
+        fields.push(Field { part, references: references(&value), is_credential, value, span: json.span() });
+    }
+    fields
+}

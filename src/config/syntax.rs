@@ -1,0 +1,99 @@
+//! Names the mistake in broken JSON as people make it, and the mend. serde_json judges validity.
+
+use super::{Document, Flaw};
+
+pub fn explain(document: &Document, error: &serde_json::Error) -> Flaw {
+    let text = &document.text;
+    let at =
+        if error.is_eof() { text.trim_end().len() } else { document.offset_of(error.line(), error.column()) };
+    let (before, rest) = (text[..at].trim_end(), &text[at..]);
+    let reason = error.to_string();
+    let says = |words: &str| reason.starts_with(words);
+    let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    let line = text[line_start..].lines().next().unwrap_or_default();
+    let (at, problem, mend) = if text.trim().is_empty() {
+        (0, "the file is empty", "Put {\"mcpServers\": {}} in it, or delete it.")
+    } else if text.starts_with("{\\rtf") {
+        (0, "it was saved as rich text", "Save it as plain text. In TextEdit: Format > Make Plain Text.")
+    } else if text.trim_start().starts_with('"') {
+        (0, "its outer braces are missing", "Put { before the first line, and } after the last.")
+    } else if error.is_eof() {
+        (
+            at.saturating_sub(1),
+            "it ends before all brackets and quotes are closed",
+            "Add the missing }, ] or \".",
+        )
+    } else if says("invalid escape") {
+        let backslash = text[..at].rfind('\\').unwrap_or(at);
+        (
+            backslash,
+            "a backslash is not doubled",
+            "Write each \\ in a Windows path as \\\\, or use / instead.",
+        )
+    } else if let Some(quote) = line.find(['“', '”', '‘', '’', '„']) {
+        (
+            line_start + quote,
+            "it has curly quotes",
+            "Replace each with a straight \", in a plain-text editor.",
+        )
+    } else if says("control character") {
+        let at = before.len().saturating_sub(1);
+        (
+            at,
+            "a string is not closed, or holds a line break or tab",
+            "Keep it on one line, and end it with \".",
+        )
+    } else if rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with('#') {
+        (at, "it has a comment", "Remove the comment. JSON allows none.")
+    } else if before.ends_with(',') && rest.starts_with(['}', ']']) {
+        (before.len() - 1, "a comma stands before a closing bracket", "Remove this comma.")
+    } else if rest.starts_with('\'') {
+        (at, "it has single quotes", "Use double quotes.")
+    } else if rest.starts_with(['\u{a0}', '\u{200b}', '\u{feff}', '\u{3000}']) {
+        (at, "it has an invisible character, as copied from a web page", "Retype the spaces on this line.")
+    } else if rest.starts_with("```") {
+        (at, "it holds a Markdown code fence", "Remove the lines that start with three backticks.")
+    } else if says("trailing characters") {
+        (
+            at,
+            "more text follows its closing brace",
+            "Keep one outer { }, with all servers in one \"mcpServers\".",
+        )
+    } else if says("expected `,`") && rest.starts_with(['"', '{']) {
+        (before.len().saturating_sub(1), "a comma is missing", "Add a comma after this value.")
+    } else if says("expected `,`") && rest.starts_with(['}', ']']) {
+        (at, "its brackets do not match", "Close each [ with ] and each { with }.")
+    } else if says("expected `:`") {
+        (at, "a colon is missing after a name", "Write each member as \"name\": value.")
+    } else {
+        (at, "something here is not JSON", "Put names and texts in double quotes, with commas between them.")
+    };
+    let at = crate::words::start_of(text, at).len();
+    document.flaw(at, format!("is not valid JSON: {problem}"), mend)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Json;
+
+    #[test]
+    fn each_usual_mistake_is_named_where_it_stands() {
+        for (text, problem, line, column) in [
+            ("{\n  \"a\": 1,\n}", "a comma stands", 2, 9),
+            ("{\"a\": [1,]}", "a comma stands", 1, 9),
+            ("{\n  // note\n  \"a\": 1}", "a comment", 2, 3),
+            ("{\"a\": “b”}", "curly quotes", 1, 7),
+            ("{\"é\": \"C:\\Users\"}", "backslash", 1, 10),
+            ("{\"a\": \"b\"\n \"c\": 1}", "comma is missing", 1, 9),
+            ("\"mcpServers\": {}", "outer braces", 1, 1),
+            ("{}\n{}", "more text", 2, 1),
+            ("{\"a\": {}", "ends before", 1, 8),
+            ("{\u{a0}\"a\": 1}", "invisible", 1, 2),
+        ] {
+            let flaw = explain(&Document::new("f", text), &Json::parse(text).unwrap_err());
+            assert!(flaw.problem.contains(problem), "{text}: {}", flaw.problem);
+            assert_eq!((flaw.spot.line, flaw.spot.column), (line, column), "{text}");
+        }
+    }
+}

@@ -1,0 +1,415 @@
+//! Whether a logged fault still holds. An order that is not certain never clears one.
+
+use chrono::TimeDelta;
+
+use super::{Draft, Subject};
+use crate::case::{Case, Origin};
+use crate::causes::{Cause, Flag};
+use crate::config::{App, Scope, Status};
+use crate::events::{Fault, Key, Launcher, Line, Phase, Strength, Track};
+use crate::hosts::{Fate, Host, Launch, Situation, desktop};
+use crate::record::{Arrival, Record};
+use crate::report::{Basis, Severity, Stage, State};
+use crate::time::{Time, Zone};
+
+const AT_ALL: TimeDelta = TimeDelta::zero();
+/// Entries this close together can be one launch, seen by two launchers or in two files.
+const ONE_LAUNCH: TimeDelta = TimeDelta::minutes(2);
+/// A rescan logs its warnings just before it reports the change that it found.
+const ONE_RESCAN: TimeDelta = TimeDelta::seconds(30);
+/// Claude Code logs a config's warnings just before it connects.
+const ONE_CONNECT: TimeDelta = TimeDelta::seconds(3);
+/// Where no app start is logged, other servers must have started this much later to show that one is gone.
+const ANOTHER_DAY: TimeDelta = TimeDelta::hours(24);
+
+pub struct History<'a> {
+    case: &'a Case,
+    zone: Zone,
+}
+
+impl<'a> History<'a> {
+    pub fn new(case: &'a Case) -> History<'a> {
+        History { case, zone: Zone(case.facts.offset) }
+    }
+
+    /// Whether `later` was certainly logged more than `margin` after `earlier`.
+    pub fn follows(&self, earlier: &Line, later: &Line, margin: TimeDelta) -> bool {
+        let by_position = margin == AT_ALL && earlier.file == later.file;
+        match earlier.time.zip(later.time).map(|(a, b)| self.zone.least_gap(a, b)) {
+            Some(gap) if !(by_position && gap.abs() < TimeDelta::seconds(2)) => gap > margin,
+            _ => by_position && later.number > earlier.number,
+        }
+    }
+
+    /// A draft for each cause in the subject's logs.
+    pub fn drafts(&self, subject: &Subject, predicted: &[Draft]) -> Vec<Draft> {
+        let is_gone = self.is_gone(subject);
+        let mut drafts: Vec<Draft> = Vec::new();
+        for &(key, track) in &subject.tracks {
+            for fault in track.faults.values() {
+                let Some(mut draft) = observed(self.case, subject, fault) else { continue };
+                let still_predicted = predicted.iter().any(|prediction| prediction.cause == draft.cause);
+                if let Some(line) = self.clearance(subject, key, track, fault, still_predicted) {
+                    (draft.state, draft.cleared_by) = (State::Resolved, Some(line.clone()));
+                } else if let Some(reason) = is_gone.or_else(|| {
+                    self.is_superseded(track, fault).then_some("a later start failed in another way")
+                }) {
+                    (draft.state, draft.remark) = (State::Stale, Some(reason.to_owned()));
+                } else if fault.phase == Phase::Config
+                    && subject.definition.is_some()
+                    && !still_predicted
+                    && key.launcher == Launcher::Pool
+                    && !draft.variables.is_empty()
+                {
+                    draft.notes.push(
+                        "the config at hand no longer has this; quit Claude fully and start it again"
+                            .to_owned(),
+                    );
+                }
+                drafts.push(draft);
+            }
+        }
+        // One finding for each cause: the most pressing and latest stands for the others.
+        let recency = |draft: &Draft| {
+            std::cmp::Reverse(draft.last.as_ref().and_then(|line| line.time).map(Time::clock))
+        };
+        drafts.sort_by_key(|draft| {
+            (draft.cause, !draft.is_live(), draft.state, draft.severity, draft.basis, recency(draft))
+        });
+        drafts.dedup_by(|other, kept| {
+            let is_same = other.cause == kept.cause;
+            if is_same && other.state == kept.state {
+                kept.quotes.append(&mut other.quotes);
+                kept.count = kept.count.max(other.count);
+                kept.first_seen =
+                    kept.first_seen.into_iter().chain(other.first_seen).min_by_key(|time| time.clock());
+            }
+            is_same
+        });
+        drafts
+    }
+
+    /// The line that shows a fault to be over.
+    fn clearance<'s>(
+        &self,
+        subject: &Subject<'s>,
+        key: &Key,
+        track: &'s Track,
+        fault: &Fault,
+        still_predicted: bool,
+    ) -> Option<&'s Line>
+    where
+        'a: 's,
+    {
+        let later = |part: fn(&Track) -> &Vec<Line>, own: TimeDelta, other: TimeDelta| {
+            let same_project = |(other, _): &&(&Key, &Track)| {
+                other.project.is_none() || key.project.is_none() || other.project == key.project
+            };
+            subject.tracks.iter().filter(same_project).find_map(|(other_key, track)| {
+                let margin = if other_key.launcher == key.launcher { own } else { other };
+                part(track).last().filter(|line| self.follows(&fault.last, line, margin))
+            })
+        };
+        let call = || later(|track| &track.call, AT_ALL, AT_ALL);
+        let handshake = |own, other| later(|track| &track.handshake, own, other);
+        match fault.phase {
+            Phase::Config if key.launcher == Launcher::Pool => {
+                self.clean_restart(subject, &fault.last).or_else(|| self.witnessed(subject, fault))
+            }
+            Phase::Config => call()
+                .or_else(|| self.witnessed(subject, fault))
+                .or_else(|| handshake(ONE_CONNECT, ONE_CONNECT).filter(|_| !still_predicted)),
+            Phase::Start | Phase::Run if subject.name.is_none() && key.launcher == Launcher::Pool => self
+                .case
+                .logs
+                .app_starts
+                .last()
+                .map(|start| &start.line)
+                .filter(|start| self.follows(&fault.last, start, AT_ALL)),
+            Phase::Start | Phase::Run => {
+                handshake(AT_ALL, ONE_LAUNCH).or_else(|| later(|track| &track.call, AT_ALL, ONE_LAUNCH))
+            }
+            Phase::PoolStart => handshake(ONE_LAUNCH, AT_ALL),
+            Phase::Call => call(),
+            Phase::Witness => {
+                let is_unwrapped = subject.definition.is_some_and(|server| !Launch::of(server).is_wrapped());
+                let clean = track.witness.last().filter(|line| self.follows(&fault.last, line, AT_ALL));
+                clean.or_else(|| {
+                    handshake(ONE_LAUNCH, ONE_LAUNCH).filter(|_| is_unwrapped && !still_predicted)
+                })
+            }
+        }
+    }
+
+    /// A connection does not clear a warning. A real restart or a reload that reaches the server without it does.
+    fn clean_restart<'s>(&self, subject: &Subject<'s>, warning: &Line) -> Option<&'s Line> {
+        subject.tracks.iter().filter(|(key, _)| key.launcher == Launcher::Pool).find_map(|(_, track)| {
+            let attempt = track.start.last().or(track.handshake.last())?;
+            let starts = self.case.logs.app_starts.iter().map(|start| (&start.line, AT_ALL));
+            let mut resets = starts.chain(track.reload.last().map(|reload| (reload, ONE_RESCAN)));
+            resets
+                .any(|(reset, margin)| {
+                    self.follows(warning, reset, margin) && self.follows(reset, attempt, AT_ALL)
+                })
+                .then_some(attempt)
+        })
+    }
+
+    /// A launch, since the warning, at which `mcpwhy wrap` saw every variable that it names set.
+    fn witnessed<'s>(&self, subject: &Subject<'s>, fault: &Fault) -> Option<&'s Line> {
+        let mut lines = subject.tracks.iter().filter_map(|(_, track)| track.witness.last());
+        lines.find(|line| {
+            let variables =
+                serde_json::from_str::<Record>(&line.text).map(|record| record.variables).unwrap_or_default();
+            let is_set =
+                |name: &String| variables.iter().any(|seen| seen.name == *name && seen.shape == Arrival::Set);
+            !fault.names.is_empty()
+                && fault.names.iter().all(is_set)
+                && self.follows(&fault.last, line, -ONE_CONNECT)
+        })
+    }
+
+    fn is_superseded(&self, track: &Track, fault: &Fault) -> bool {
+        let replaces = |later: &&Fault| match (fault.phase, later.phase) {
+            (Phase::Witness, Phase::Witness) => true,
+            (Phase::Start | Phase::Run | Phase::Call, Phase::Start)
+            | (Phase::PoolStart, Phase::PoolStart) => !later.wording.is_some_and(|w| w.rank < 10),
+            _ => false,
+        };
+        track
+            .faults
+            .values()
+            .filter(|later| later.strength == Strength::Fault && later.cause != fault.cause)
+            .filter(replaces)
+            .any(|later| {
+                let is_symptom = matches!(later.cause, Cause::ServerCrashed | Cause::StartupTimeout);
+                let is_pasted = fault.last.time.is_none() || later.last.time.is_none();
+                !is_pasted
+                    && self.follows(&fault.last, &later.last, if is_symptom { ONE_LAUNCH } else { AT_ALL })
+            })
+    }
+
+    /// Why the server's logged faults no longer matter, if it has been removed or switched off.
+    fn is_gone(&self, subject: &Subject) -> Option<&'static str> {
+        subject.name.as_ref()?;
+        let is_located = self.case.facts.origin == Origin::Located;
+        match subject.definition.map(|server| server.standing.status) {
+            Some(Status::Disabled | Status::Rejected | Status::Blocked | Status::Shadowed) => {
+                return Some("it is no longer started");
+            }
+            Some(_) if subject.app != Some(App::Cowork) && is_located => return None,
+            _ => {}
+        }
+        let lines: Vec<&Line> = subject.tracks.iter().filter_map(|(_, track)| track.latest()).collect();
+        let after_all = |later: &Line, margin| lines.iter().all(|line| self.follows(line, later, margin));
+        let of_family = |(key, _): &(&Key, &Track)| {
+            super::subject::same_family(key.app(), subject.app) && key.app().is_some()
+        };
+        let mut launches = self
+            .case
+            .logs
+            .tracks
+            .iter()
+            .filter(of_family)
+            .filter_map(|(_, track)| track.start.last().or(track.handshake.last()));
+
+        // A start counts once it got as far as launching something, or was followed by another.
+        let is_desktop = matches!(subject.app, Some(App::Cowork | App::Desktop));
+        let in_main_log = subject.tracks.iter().any(|(key, _)| key.launcher == Launcher::Pool);
+        let starts = self.case.logs.app_starts.iter().map(|start| &start.line);
+        let later: Vec<&Line> = starts
+            .filter(|start| is_desktop && (in_main_log || is_located) && after_all(start, AT_ALL))
+            .collect();
+        let got_far = |start: &&Line| launches.clone().any(|launch| self.follows(start, launch, AT_ALL));
+        if later.len() > 1 || later.iter().any(got_far) {
+            return Some("not seen since");
+        }
+        if subject.definition.is_some() {
+            return None;
+        }
+        let now = Time::Utc(self.case.facts.collected_at);
+        let is_old = lines
+            .iter()
+            .all(|line| line.time.is_some_and(|time| self.zone.least_gap(time, now) > ANOTHER_DAY));
+        // Hosted connectors and `--mcp-config` servers are in no config, so absence alone proves little.
+        let is_removed = is_located
+            && is_old
+            && subject.app == Some(App::ClaudeCode)
+            && self.case.inventory.environment.is_some();
+        (is_removed || launches.any(|launch| after_all(launch, ANOTHER_DAY))).then_some("not seen since")
+    }
+
+    /// Lets the logs overrule a prediction.
+    pub fn weigh(&self, subject: &Subject, prediction: &mut Draft) {
+        let reached = self.stage(subject, &[]);
+        let has_refusal = subject.tracks.iter().any(|(_, track)| {
+            let refusals = track
+                .faults
+                .values()
+                .filter(|fault| fault.cause.is_about_credentials() && fault.strength != Strength::Hint);
+            refusals
+                .into_iter()
+                .any(|fault| track.call.last().is_none_or(|call| !self.follows(&fault.last, call, AT_ALL)))
+        });
+        let is_doubtful = prediction.severity == Severity::Warning;
+        let remark = match prediction.cause {
+            Cause::EnvUnset | Cause::EnvDefaulted | Cause::PlaceholderSyntax
+                if is_doubtful && reached == Stage::CallSucceeded && !has_refusal =>
+            {
+                "but a log shows a call succeeding"
+            }
+            Cause::EnvReserved | Cause::ConfigInvalid if is_doubtful && reached >= Stage::Connected => {
+                "but a log shows it connecting"
+            }
+            _ => return,
+        };
+        (prediction.severity, prediction.remark) = (Severity::Note, Some(remark.to_owned()));
+    }
+
+    pub fn was_launched(&self, subject: &Subject) -> bool {
+        let shows_launch = |track: &Track| {
+            !track.start.is_empty()
+                || !track.handshake.is_empty()
+                || track.faults.values().any(|f| f.cause != Cause::ConfigInvalid)
+        };
+        subject.tracks.iter().any(|(_, track)| shows_launch(track))
+    }
+
+    pub fn stage(&self, subject: &Subject, drafts: &[Draft]) -> Stage {
+        let any = |test: &dyn Fn(&Track) -> bool| subject.tracks.iter().any(|(_, track)| test(track));
+        let ended_badly = |track: &Track| {
+            track.bare_failure.last().is_some_and(|failure| {
+                track.handshake.last().is_none_or(|later| !self.follows(failure, later, AT_ALL))
+            })
+        };
+        if drafts
+            .iter()
+            .any(|draft| draft.is_live() && (draft.severity == Severity::Error || !draft.quotes.is_empty()))
+            || any(&ended_badly)
+        {
+            Stage::Failed
+        } else if any(&|track| !track.call.is_empty()) {
+            Stage::CallSucceeded
+        } else if any(&|track| !track.handshake.is_empty()) {
+            Stage::Connected
+        } else {
+            Stage::NotSeen
+        }
+    }
+}
+
+/// A fault as a draft, read in the light of the host and the config. Nothing where the config shows it harmless.
+fn observed(case: &Case, subject: &Subject, fault: &Fault) -> Option<Draft> {
+    let has = |flag| fault.wording.is_some_and(|wording| wording.has(flag));
+    let server = subject.definition;
+    let sends_key = fault.sent_key.or_else(|| {
+        server.filter(|s| s.sends_key() || (s.is_remote() && !s.has_headers_helper)).map(|s| s.sends_key())
+    });
+    let has_key_in_url = server.is_some_and(|server| {
+        server.is_remote()
+            && server.endpoint().iter().any(|url| url.contains(['?', '@']) || url.contains("${"))
+    });
+    let is_arrival = has(Flag::Echo) || fault.phase == Phase::Witness;
+    let all_are =
+        |test: &dyn Fn(&str) -> bool| !fault.names.is_empty() && fault.names.iter().all(|name| test(name));
+    let in_claude_code = subject.app == Some(App::ClaudeCode);
+    let cause = match fault.cause {
+        Cause::OauthRequired if has(Flag::HidesKey) && sends_key == Some(true) => Cause::AuthRejected,
+        Cause::AuthRejected if sends_key == Some(false) && !has_key_in_url && fault.phase != Phase::Call => {
+            Cause::OauthRequired
+        }
+        Cause::EnvNotExpanded if has(Flag::Echo) && all_are(&|name| name.starts_with("user_config.")) => {
+            Cause::UserConfigUnset
+        }
+        Cause::EnvNotExpanded if is_arrival && in_claude_code => Cause::EnvUnset,
+        Cause::EnvNotExpanded
+            if has(Flag::Echo)
+                && subject.app == Some(App::Cowork)
+                && all_are(&|name| desktop::SESSION_FOLDERS.contains(&name)) =>
+        {
+            Cause::SessionDirNotExpanded
+        }
+        cause => cause,
+    };
+    let is_hosted = subject
+        .name
+        .as_deref()
+        .is_some_and(|name| name.starts_with("claude.ai ") || name.starts_with("claude-ai-"));
+    let severity = match fault.strength {
+        // A hosted connector that wants a sign-in is common, and perhaps never used.
+        _ if is_hosted && cause == Cause::OauthRequired => Severity::Note,
+        Strength::Fault if cause == Cause::ServerDisabled => Severity::Warning,
+        Strength::Fault => Severity::Error,
+        Strength::Likely => Severity::Warning,
+        Strength::Hint => Severity::Note,
+    };
+    let mut draft = Draft {
+        basis: if is_arrival { Basis::Confirmed } else { Basis::Logged },
+        variables: fault.names.clone(),
+        quotes: fault.quotes.clone(),
+        count: fault.count(),
+        first_seen: fault.first.time,
+        last: Some(fault.last.clone()),
+        phase: Some(fault.phase),
+        wording: fault.wording.filter(|_| cause == fault.cause),
+        ..Draft::new(cause, severity)
+    };
+    if let Some(server) = server.filter(|_| fault.phase == Phase::Config && !fault.names.is_empty()) {
+        // The host warns about a reference even where a later program fills it in.
+        let host = Host::of(subject.app.unwrap_or(App::ClaudeCode));
+        let unset = crate::hosts::Environment::new();
+        let rulings =
+            Situation { host, os: case.facts.os_of(subject.app), environment: Some(&unset) }.rulings(server);
+        draft.variables.retain(|name| {
+            let mut uses = rulings.iter().filter(|(_, reference, _)| reference.name == *name).peekable();
+            uses.peek().is_none() || uses.any(|(.., ruling)| ruling.fate != Fate::FilledLater)
+        });
+        draft.variables.first()?;
+    }
+    describe(&mut draft, subject, fault);
+    Some(draft)
+}
+
+fn describe(draft: &mut Draft, subject: &Subject, fault: &Fault) {
+    let error = (fault.phase == Phase::Witness)
+        .then(|| serde_json::from_str::<Record>(&fault.last.text).ok()?.error)
+        .flatten();
+    if error.is_some() {
+        draft.message =
+            Some("mcpwhy wrap could not use the env file of {server}, so it did not start it".to_owned());
+        draft.mend = Some("Mend the env file as the quoted line says, then start Claude again.".to_owned());
+    }
+    if fault.cause == Cause::OauthRequired && draft.cause == Cause::AuthRejected {
+        draft
+            .notes
+            .push("a key was sent, and the client fell back to a sign-in because it was refused".to_owned());
+    } else if fault.cause == Cause::AuthRejected && draft.cause == Cause::OauthRequired {
+        draft.notes.push(
+            "no key was sent; if the server takes one rather than a sign-in, add it to \"headers\""
+                .to_owned(),
+        );
+    }
+    match (fault.phase, fault.strength) {
+        (Phase::PoolStart, _) => draft
+            .notes
+            .push("this is the copy that serves Cowork and Code sessions; chat may work".to_owned()),
+        (Phase::Call, Strength::Likely) => {
+            draft.notes.push("the server said this, but the log does not show the call's result".to_owned())
+        }
+        (Phase::Call | Phase::Run, Strength::Hint) => {
+            draft.remark = Some("the log mentions this, and shows no failure".to_owned())
+        }
+        _ => {}
+    }
+    if subject.is_guess {
+        draft
+            .notes
+            .push("several plugins have a server of this name, so which one is meant is a guess".to_owned());
+    }
+    if let Some(server) = subject
+        .definition
+        .filter(|server| server.owner.scope != Scope::Extension && draft.excerpts.is_empty())
+    {
+        draft.excerpts.push(crate::report::Excerpt::new(server.spot(), ""));
+    }
+}

@@ -1,0 +1,197 @@
+//! Joins the logs to the configs, and decides what is wrong with each server now.
+
+mod draft;
+mod explain;
+mod history;
+pub mod predict;
+mod subject;
+
+pub use draft::Draft;
+use history::History;
+pub use subject::Subject;
+
+use crate::case::{Case, Origin};
+use crate::causes::Cause;
+use crate::config::{App, Scope, Status};
+use crate::events::Summary;
+use crate::hosts::{Host, Situation};
+use crate::report::{Basis, Severity, Stage, State};
+use crate::time::{Time, Zone};
+
+/// One server, or the app as a whole, and what was found about it.
+#[derive(Debug)]
+pub struct Assessment<'a> {
+    pub subject: Subject<'a>,
+    pub drafts: Vec<Draft>,
+    pub stage: Stage,
+    /// A plugin's server also has an entry in the Desktop config.
+    pub has_desktop_copy: bool,
+}
+
+impl Assessment<'_> {
+    pub fn is_about_a_file(&self) -> bool {
+        self.subject.name.is_none()
+            && self.drafts.iter().any(|draft| draft.is_live() && draft.cause == Cause::ConfigInvalid)
+    }
+}
+
+/// Drops the other servers' lines and entries, so that a bundle holds only this one's.
+pub fn keep_only(case: &mut Case, name: &str) {
+    let mut subjects = subject::gather(case);
+    subjects.retain(|subject| subject.is_called(name));
+    let keys: Vec<_> =
+        subjects.iter().flat_map(|subject| &subject.tracks).map(|(key, _)| (*key).clone()).collect();
+    let entries: Vec<_> =
+        subjects.iter().filter_map(|subject| subject.definition).map(|server| server.entry.clone()).collect();
+    case.logs.tracks.retain(|key, _| keys.contains(key));
+    case.inventory.declared.servers.retain(|server| entries.contains(&server.entry));
+}
+
+pub fn correlate(case: &Case) -> Vec<Assessment<'_>> {
+    let history = History::new(case);
+    let assess = |subject| assess(case, &history, subject);
+    let mut assessments: Vec<Assessment> = subject::gather(case).into_iter().map(assess).collect();
+    add_file_findings(case, &mut assessments);
+    apply_workarounds(&mut assessments);
+    assessments
+}
+
+/// Forgets what was certainly logged before `since`.
+pub fn forget_before(logs: &mut Summary, since: Time, zone: Zone) {
+    let is_old = |line: &crate::events::Line| {
+        line.time.is_some_and(|time| {
+            zone.least_gap(time, since) > chrono::TimeDelta::zero()
+                || matches!(since, Time::Local(clock) if time.clock() < clock)
+        })
+    };
+    logs.tracks.retain(|_, track| {
+        track.faults.retain(|_, fault| !is_old(&fault.last));
+        track.latest().is_some_and(|line| !is_old(line))
+    });
+}
+
+fn assess<'a>(case: &'a Case, history: &History, subject: Subject<'a>) -> Assessment<'a> {
+    let predicted = predictions(case, &subject);
+    let mut drafts = history.drafts(&subject, &predicted);
+    for mut prediction in predicted {
+        history.weigh(&subject, &mut prediction);
+        match drafts.iter_mut().find(|logged| logged.cause == prediction.cause) {
+            Some(logged) => logged.join(prediction),
+            None => drafts.push(prediction),
+        }
+    }
+    explain::fold_symptoms(&mut drafts, history);
+    if case.facts.origin == Origin::Sent && history.was_launched(&subject) {
+        // The host ran it, so a flaw in a sent copy of its entry came with the copying.
+        let has_other = drafts.iter().any(|draft| draft.is_live() && draft.basis != Basis::Predicted);
+        let is_flaw = |draft: &&mut Draft| {
+            draft.cause == Cause::ConfigInvalid && draft.basis == Basis::Predicted && draft.quotes.is_empty()
+        };
+        drafts.iter_mut().filter(is_flaw).filter(|_| has_other).for_each(Draft::doubt_the_copy);
+    }
+    let stage = history.stage(&subject, &drafts);
+    Assessment { subject, drafts, stage, has_desktop_copy: false }
+}
+
+fn predictions(case: &Case, subject: &Subject) -> Vec<Draft> {
+    let Some(server) = subject.definition else { return Vec::new() };
+    // A plugin that was sent without a log may be used anywhere, so it is judged where it can fail.
+    let assumed = if server.owner.scope == Scope::Plugin && subject.tracks.is_empty() {
+        App::Cowork
+    } else {
+        App::ClaudeCode
+    };
+    let app = subject.app.unwrap_or(assumed);
+    let situation = Situation {
+        host: Host::of(app),
+        os: case.facts.os_of(Some(app)),
+        environment: case.inventory.environment.as_ref(),
+    };
+    let build = case.logs.build().filter(|_| app != App::ClaudeCode);
+    let mut drafts = predict::for_server(server, &situation, build);
+    drafts.extend(predict::in_values(server, case.facts.origin));
+    if app == App::ClaudeCode && situation.environment.is_none() {
+        drafts.extend(predict::with_unknown_environment(server, subject.app.is_none()));
+    }
+    if subject.app.is_none() && app == App::Cowork {
+        for draft in drafts.iter_mut().filter(|draft| draft.cause != Cause::ConfigInvalid) {
+            draft.severity = draft.severity.max(Severity::Warning);
+            draft.notes.push("no log shows where this plugin is used; this applies to Cowork".to_owned());
+        }
+    }
+    drafts
+}
+
+/// Flaws of whole files, and rejections of servers whose definitions are not at hand.
+fn add_file_findings<'a>(case: &'a Case, assessments: &mut Vec<Assessment<'a>>) {
+    let alone = |subject, draft| Assessment {
+        subject,
+        drafts: vec![draft],
+        stage: Stage::NotSeen,
+        has_desktop_copy: false,
+    };
+    for (owner, flaw) in &case.inventory.declared.flaws {
+        let mut draft = predict::for_file(flaw);
+        let same_app = |app: Option<App>| subject::same_family(app, owner.app);
+        for other in assessments.iter_mut().filter(|other| {
+            other.subject.name.is_none() && !other.subject.tracks.is_empty() && same_app(other.subject.app)
+        }) {
+            let is_same =
+                |logged: &mut Draft| logged.cause == Cause::ConfigInvalid && logged.state == State::Current;
+            for mut logged in other.drafts.extract_if(.., is_same) {
+                logged.join(draft);
+                draft = logged;
+            }
+        }
+        let was_run = |other: &Assessment| {
+            same_app(other.subject.app)
+                && other.subject.name.is_some()
+                && History::new(case).was_launched(&other.subject)
+        };
+        let explains_more = |other: &Assessment| {
+            other.drafts.iter().any(|draft| draft.is_live() && draft.basis != Basis::Predicted)
+        };
+        let is_encoding = flaw.problem.contains("UTF-16") || flaw.problem.contains("byte-order");
+        if case.facts.origin == Origin::Sent
+            && draft.basis == Basis::Predicted
+            && assessments.iter().any(|other| was_run(other) && (is_encoding || explains_more(other)))
+        {
+            draft.doubt_the_copy();
+        }
+        let plugin = owner.plugin().map(|plugin| plugin.name.clone());
+        assessments.push(alone(Subject { app: owner.app, plugin, ..Subject::default() }, draft));
+    }
+    for (name, spot) in &case.inventory.rejected {
+        let subject = Subject { app: Some(App::ClaudeCode), name: Some(name.clone()), ..Subject::default() };
+        assessments.push(alone(
+            subject,
+            predict::for_status(Status::Rejected, "disabledMcpjsonServers names it", spot.clone()),
+        ));
+    }
+}
+
+/// A plugin's fault stops mattering once the same server works from the Desktop config.
+fn apply_workarounds(assessments: &mut [Assessment]) {
+    let is_copy = |other: &&Assessment| {
+        other.subject.definition.is_some_and(|server| server.owner.scope == Scope::Desktop)
+    };
+    let copies: Vec<(Option<String>, bool)> = (assessments.iter().filter(is_copy))
+        .map(|copy| {
+            (
+                copy.subject.name.clone(),
+                copy.stage >= Stage::Connected && !copy.drafts.iter().any(Draft::is_live),
+            )
+        })
+        .collect();
+    for assessment in assessments.iter_mut().filter(|assessment| assessment.subject.app == Some(App::Cowork))
+    {
+        let Some(&(_, works)) = copies.iter().find(|(name, _)| *name == assessment.subject.name) else {
+            continue;
+        };
+        assessment.has_desktop_copy = true;
+        for draft in assessment.drafts.iter_mut().filter(|draft| works && draft.is_live()) {
+            draft.severity = Severity::Note;
+            draft.remark = Some("worked around: it connects from claude_desktop_config.json".to_owned());
+        }
+    }
+}

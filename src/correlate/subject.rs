@@ -1,0 +1,199 @@
+//! Decides which definition and which log tracks are the same server.
+
+use crate::case::Case;
+use crate::causes::Cause;
+use crate::config::{App, Scope, Server, Status};
+use crate::events::{Key, Launcher, Strength, Track};
+use crate::hosts::{Launch, claude_code};
+
+#[derive(Debug, Default, Clone)]
+pub struct Subject<'a> {
+    pub app: Option<App>,
+    pub name: Option<String>,
+    /// The plugin's name, or else its logged id.
+    pub plugin: Option<String>,
+    pub plugin_id: Option<String>,
+    pub definition: Option<&'a Server>,
+    pub tracks: Vec<(&'a Key, &'a Track)>,
+    /// A warning was joined to it by a server name that several plugins share.
+    pub is_guess: bool,
+}
+
+/// Whether two apps can be the same one's traces. Cowork's are in Claude Desktop's logs.
+pub fn same_family(a: Option<App>, b: Option<App>) -> bool {
+    a.zip(b).is_none_or(|(a, b)| (a == App::ClaudeCode) == (b == App::ClaudeCode))
+}
+
+/// Warnings name a plugin by its id, and connection lines by its name. No line has both.
+fn is_id(plugin: &str) -> bool {
+    plugin.starts_with("plugin_") || plugin.contains('@') || !plugin.contains(char::is_alphanumeric)
+}
+
+pub fn gather(case: &Case) -> Vec<Subject<'_>> {
+    let mut subjects: Vec<Subject> = case.inventory.declared.servers.iter().map(Subject::defined).collect();
+    let mut tracks: Vec<(&Key, &Track)> = case.logs.tracks.iter().collect();
+    // The fullest names go first, so that the vaguer ones find a subject to join.
+    tracks.sort_by_key(|(key, _)| {
+        let is_vague = !matches!(key.launcher, Launcher::Code | Launcher::Pool | Launcher::Chat);
+        (
+            key.server.is_none(),
+            is_vague,
+            key.plugin.as_deref().map_or(1 + u8::from(key.in_plugin), |p| 3 * u8::from(is_id(p))),
+        )
+    });
+    for (key, track) in tracks {
+        let found = if key.server.is_some() {
+            best_fit(&mut subjects, key, track)
+        } else {
+            owner_of_unnamed(&subjects, key, track)
+        };
+        let index = found.unwrap_or_else(|| {
+            let plugin =
+                key.plugin.as_deref().map(|plugin| plugin.split('@').next().unwrap_or(plugin).to_owned());
+            subjects.push(Subject { name: key.server.clone(), plugin, ..Subject::default() });
+            subjects.len() - 1
+        });
+        let subject = &mut subjects[index];
+        subject.app = subject.app.or(key.app());
+        subject.plugin = subject.plugin.take().or_else(|| key.plugin.clone());
+        subject.plugin_id =
+            subject.plugin_id.take().or_else(|| key.plugin.clone().filter(|plugin| is_id(plugin)));
+        subject.tracks.push((key, track));
+    }
+    subjects
+}
+
+fn best_fit(subjects: &mut [Subject], key: &Key, track: &Track) -> Option<usize> {
+    let score = |subject: &Subject| {
+        let is_active = subject.definition.is_none_or(|server| server.starts());
+        let may_run = subject.definition.is_none_or(|server| server.standing.status == Status::Pending);
+        Some((subject.fit(key)?, subject.refers_to_names_in(track), is_active, may_run))
+    };
+    let scores: Vec<_> = subjects.iter().map(score).collect();
+    let best = scores.iter().flatten().max()?;
+    let index = scores.iter().position(|score| score.as_ref() == Some(best))?;
+    subjects[index].is_guess |=
+        key.in_plugin && best.0 == Fit::Possible && scores.iter().flatten().count() > 1;
+    Some(index)
+}
+
+/// Lines that name no server belong to the one whose variables they name, or to the only one there is.
+fn owner_of_unnamed(subjects: &[Subject], key: &Key, track: &Track) -> Option<usize> {
+    let concerns_all =
+        |cause| matches!(cause, Cause::ConfigInvalid | Cause::PolicyBlocked | Cause::UnknownHostWarning);
+    let is_general = !track.faults.is_empty()
+        && track.faults.values().all(|f| concerns_all(f.cause) || f.strength == Strength::Hint);
+    if is_general || key.plugin.is_some() {
+        return None;
+    }
+    let only = |test: &dyn Fn(&Subject) -> bool| {
+        let mut fitting = subjects
+            .iter()
+            .enumerate()
+            .filter(|(_, subject)| same_family(subject.app, key.app()) && test(subject));
+        fitting.next().filter(|_| fitting.next().is_none()).map(|(index, _)| index)
+    };
+    let has_fault = |subject: &Subject, test: &dyn Fn(Cause) -> bool| {
+        subject
+            .tracks
+            .iter()
+            .flat_map(|(_, track)| track.faults.values())
+            .any(|f| f.strength != Strength::Hint && test(f.cause))
+    };
+    only(&|subject| subject.refers_to_names_in(track))
+        .or_else(|| {
+            only(&|subject| {
+                has_fault(subject, &|cause| track.faults.values().any(|fault| fault.cause == cause))
+            })
+        })
+        .or_else(|| only(&|subject| has_fault(subject, &|_| true)))
+        .or_else(|| only(&|_| true))
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Possible,
+    Exact,
+}
+
+impl<'a> Subject<'a> {
+    pub fn defined(server: &'a Server) -> Subject<'a> {
+        let plugin = server.owner.plugin();
+        Subject {
+            app: server.owner.app,
+            name: Some(server.name.clone()),
+            plugin: plugin.map(|plugin| plugin.name.clone()),
+            plugin_id: plugin.and_then(|plugin| plugin.id.clone()),
+            definition: Some(server),
+            ..Subject::default()
+        }
+    }
+
+    /// Whether `--server` means this one: by its name, its logged name or its plugin's.
+    pub fn is_called(&self, wanted: &str) -> bool {
+        let logged = self
+            .plugin
+            .as_ref()
+            .zip(self.name.as_ref())
+            .map(|(plugin, name)| format!("plugin:{plugin}:{name}"));
+        self.name.iter().chain(&self.plugin).chain(&logged).any(|name| name.eq_ignore_ascii_case(wanted))
+    }
+
+    fn refers_to_names_in(&self, track: &Track) -> bool {
+        let mut names = track.faults.values().flat_map(|fault| &fault.names);
+        self.definition
+            .is_some_and(|server| names.any(|name| server.refers_to(name) || server.sets_env(name)))
+    }
+
+    fn fit(&self, key: &Key) -> Option<Fit> {
+        let (logged, name) = (key.server.as_deref()?, self.name.as_deref()?);
+        if !same_family(self.app, key.app()) {
+            return None;
+        }
+        // A folder of Claude Code's logs has the whole name, as a slug.
+        let full =
+            self.plugin.as_ref().map_or_else(|| name.to_owned(), |plugin| format!("plugin:{plugin}:{name}"));
+        if key.launcher == Launcher::Code && !key.in_plugin && claude_code::is_slug_of(logged, &full) {
+            return Some(Fit::Exact);
+        }
+        let is_wrap = matches!(key.launcher, Launcher::Wrap | Launcher::CodeWrap);
+        let is_alias = self.definition.is_some_and(|server| {
+            let extension = server.owner.package.as_ref().filter(|_| server.owner.scope == Scope::Extension);
+            extension.is_some_and(|package| package.name == logged || package.id.as_deref() == Some(logged))
+                || (is_wrap && Launch::of(server).wrap_option("--name") == Some(logged))
+        });
+        if logged != name && !is_alias {
+            return None;
+        }
+        // A lone .mcp.json may be a plugin's or a project's.
+        let could_be_either = self
+            .definition
+            .is_some_and(|server| server.owner.app.is_none() && server.owner.scope != Scope::Plugin);
+        let is_plugin = self.plugin.is_some() || self.tracks.iter().any(|(key, _)| key.in_plugin);
+        match (key.plugin.as_deref(), self.plugin.as_deref()) {
+            (None, _) if key.in_plugin == is_plugin => Some(Fit::Exact),
+            (None, _) => {
+                (is_wrap || key.launcher == Launcher::Unknown || could_be_either).then_some(Fit::Possible)
+            }
+            (Some(_), None) => (could_be_either || is_plugin).then_some(Fit::Possible),
+            (Some(logged), Some(own)) if logged == own || self.plugin_id.as_deref() == Some(logged) => {
+                Some(Fit::Exact)
+            }
+            (Some(logged), Some(own)) if logged.contains('@') => {
+                logged.starts_with(&format!("{own}@")).then_some(Fit::Exact)
+            }
+            (Some(logged), Some(_)) if is_id(logged) => {
+                (self.plugin_id.is_none() || !logged.starts_with("plugin_")).then_some(Fit::Possible)
+            }
+            // Without its manifest, a sent plugin has only its folder's name.
+            (Some(_), Some(_)) => {
+                let is_unnamed =
+                    |server: &Server| server.owner.plugin().is_some_and(|plugin| plugin.options.is_none());
+                (self.definition.is_some_and(is_unnamed)
+                    && self.tracks.is_empty()
+                    && self.app != Some(App::ClaudeCode))
+                .then_some(Fit::Possible)
+            }
+        }
+    }
+}

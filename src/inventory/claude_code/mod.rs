@@ -1,0 +1,208 @@
+//! Claude Code's configs for one project: user, local, project, managed and plugins.
+
+mod environment;
+mod plugins;
+
+use std::path::{Path, PathBuf};
+
+use super::{Disk, Inventory};
+use crate::config::{App, Declared, Files, Json, Layout, Loaded, Owner, Scope, Weight};
+use crate::hosts::approval::{Layer, Rules, Settings, Source};
+use crate::hosts::claude_code;
+use crate::locate::{Kind, Survey, name_of, real};
+use crate::machine::{Machine, join};
+
+/// Loads configs, and notes each as a place that was searched.
+struct Reader<'a> {
+    survey: &'a mut Survey,
+    disk: &'a mut Disk,
+    /// `~/.claude`.
+    folder: PathBuf,
+    cwd: Option<PathBuf>,
+    /// The key under which `~/.claude.json` keeps the project.
+    project: Option<PathBuf>,
+    managed: Option<PathBuf>,
+    rules: Rules,
+    declared: Declared,
+}
+
+fn owner(scope: Scope) -> Owner {
+    Owner::new(Some(App::ClaudeCode), scope)
+}
+
+pub fn read(machine: &Machine, survey: &mut Survey, disk: &mut Disk, inventory: &mut Inventory) {
+    let (Some(folder), Some(home)) = (survey.claude_folder(), survey.home().map(Path::to_owned)) else {
+        return;
+    };
+    let legacy = Some(folder.join(".config.json")).filter(|legacy| legacy.exists());
+    let global =
+        legacy.unwrap_or_else(|| survey.config_override.as_ref().unwrap_or(&home).join(".claude.json"));
+    let cwd = survey.project.clone();
+    let project = cwd.as_ref().map(|cwd| git_root(cwd).unwrap_or_else(|| cwd.clone()));
+    let managed = survey.is_own.then(|| join(&machine.root, claude_code::managed_folder(machine.os)));
+    let rules = Rules {
+        project: project.as_ref().map(|key| key.display().to_string()).unwrap_or_default(),
+        ..Rules::default()
+    };
+    let mut reader =
+        Reader { survey, disk, folder, cwd, project, managed, rules, declared: Declared::default() };
+
+    let global_env = reader.read_global(&global);
+    reader.read_settings();
+    reader.read_server_files();
+    plugins::read(&mut reader);
+    reader.rules.apply(&mut reader.declared.servers);
+    reader.read_misplaced(&home);
+    if reader.survey.is_own {
+        let (shapes, secrets) =
+            environment::read(machine, &global_env, &reader.rules, &reader.declared.servers);
+        (inventory.environment, inventory.secrets) = (Some(shapes), secrets);
+    }
+    inventory.declared.append(reader.declared);
+}
+
+/// The root of the repository that holds `folder`. For a worktree it is the main checkout.
+fn git_root(folder: &Path) -> Option<PathBuf> {
+    let root = folder.ancestors().find(|ancestor| ancestor.join(".git").exists())?;
+    let main = || {
+        let pointer = Disk::default().load(&root.join(".git"))?;
+        let private = real(&root.join(pointer.text.strip_prefix("gitdir:")?.trim()));
+        let worktrees = private.parent().filter(|folder| name_of(folder) == "worktrees")?;
+        Some(worktrees.parent()?.parent()?.to_owned())
+    };
+    Some(main().unwrap_or_else(|| root.to_owned()))
+}
+
+/// Whether a path in a config is `folder`. On Windows it may be written with either separator, in any case.
+fn is_folder(written: &str, folder: &Path) -> bool {
+    let folder = folder.to_string_lossy();
+    written == folder || (folder.contains('\\') && written.replace('/', "\\").eq_ignore_ascii_case(&folder))
+}
+
+impl Reader<'_> {
+    fn load(&mut self, path: &Path) -> Option<Loaded> {
+        let document = self.disk.load(path);
+        self.survey.note(
+            Kind::ClaudeCodeConfig,
+            path,
+            document.as_ref().map(|found| crate::limits::size(found.text.len() as u64)),
+        );
+        document
+    }
+
+    /// Reads `~/.claude.json`, and gives its `env`.
+    fn read_global(&mut self, path: &Path) -> Settings {
+        let Some(document) = self.load(path) else { return Settings::default() };
+        let Some(root) = self.declared.open(&document, &owner(Scope::User)) else {
+            return Settings::default();
+        };
+        // The file can be tens of megabytes, so each level is parsed once.
+        let members = root.members();
+        let get = |name: &str| members.iter().find(|member| member.name == name).map(|member| member.value);
+        if let Some(servers) = get("mcpServers") {
+            self.declared.add_map(&document, servers, &owner(Scope::User));
+        }
+        let projects =
+            get("projects").filter(|_| self.project.is_some()).map(Json::members).unwrap_or_default();
+        let is_ours = |name: &str| self.project.as_ref().is_some_and(|project| is_folder(name, project));
+        if let Some(project) =
+            projects.iter().find(|project| is_ours(&project.name)).map(|project| project.value)
+        {
+            if let Some(servers) = project.get("mcpServers") {
+                self.declared.add_map(&document, servers, &owner(Scope::Local));
+            }
+            self.rules.trusted = project.get("hasTrustDialogAccepted").is_some_and(Json::is_true);
+            self.rules.switched_off = project.strings("disabledMcpServers");
+            let settings = Settings {
+                enabled_mcpjson_servers: project.strings("enabledMcpjsonServers"),
+                disabled_mcpjson_servers: project.strings("disabledMcpjsonServers"),
+                enable_all_project_mcp_servers: project
+                    .get("enableAllProjectMcpServers")
+                    .filter(|all| all.is_true())
+                    .map(|_| true),
+                ..Settings::default()
+            };
+            self.rules.sources.push(Source { layer: Layer::Local, file: document.file.clone(), settings });
+        }
+        let env = get("env").and_then(|env| serde_json::from_str(env.raw()).ok());
+        Settings { env: env.unwrap_or_default(), ..Settings::default() }
+    }
+
+    fn read_settings(&mut self) {
+        let mut files = vec![(Layer::User, self.folder.join("settings.json"))];
+        files.extend(self.cwd.iter().map(|cwd| (Layer::Project, join(cwd, ".claude/settings.json"))));
+        let folders = self.project.iter().chain(&self.cwd);
+        files.extend(folders.map(|folder| (Layer::Local, join(folder, ".claude/settings.local.json"))));
+        if let Some(managed) = self.managed.clone() {
+            let parts = self.survey.list(&managed.join("managed-settings.d"));
+            let parts = parts.into_iter().filter(|part| name_of(part).ends_with(".json"));
+            files.extend(
+                std::iter::once(managed.join("managed-settings.json"))
+                    .chain(parts)
+                    .map(|file| (Layer::Managed, file)),
+            );
+        }
+        files.dedup_by(|a, b| a.1 == b.1);
+        for (layer, path) in files {
+            let Some(document) = self.load(&path) else { continue };
+            match serde_json::from_str(&document.text) {
+                Ok(settings) => {
+                    self.rules.sources.push(Source { layer, file: document.file.clone(), settings })
+                }
+                Err(_) if document.text.contains("\"enable") => {
+                    self.rules.void_files.push(document.file.clone())
+                }
+                Err(_) => {}
+            }
+        }
+        self.rules.sources.sort_by_key(|source| source.layer);
+    }
+
+    fn read_server_files(&mut self) {
+        if let Some(document) =
+            self.managed.clone().and_then(|folder| self.load(&folder.join("managed-mcp.json")))
+        {
+            self.declared.add_file(&document, &owner(Scope::Managed), Layout::AmongSettings);
+            self.rules.managed_file = Some(document.file.clone());
+        }
+        let cwd = self.cwd.clone();
+        for (height, folder) in cwd.iter().flat_map(|cwd| cwd.ancestors()).enumerate() {
+            let path = folder.join(".mcp.json");
+            if let Some(document) = (height == 0 || path.exists()).then(|| self.load(&path)).flatten() {
+                self.declared.add_file(&document, &owner(Scope::Project), Layout::Wrapped);
+            }
+        }
+    }
+
+    fn read_misplaced(&mut self, home: &Path) {
+        let to_user =
+            "Add them with `claude mcp add --scope user`, or move them to \"mcpServers\" in ~/.claude.json.";
+        let to_project = "Move them to .mcp.json in the project's folder.";
+        let mut files: Vec<(PathBuf, Scope, Weight, &str)> = Vec::new();
+        files.extend(
+            claude_code::UNREAD_IN_CONFIG_FOLDER
+                .iter()
+                .map(|name| (self.folder.join(name), Scope::User, Weight::Refused, to_user)),
+        );
+        let to_managed = "Move them to managed-mcp.json in the same folder.";
+        files.extend(self.managed.iter().map(|folder| {
+            (folder.join("managed-settings.json"), Scope::Managed, Weight::Refused, to_managed)
+        }));
+        if let Some(cwd) = self.cwd.as_ref().filter(|cwd| **cwd != real(home)) {
+            let has_own = self.declared.servers.iter().any(|server| server.owner.scope == Scope::Project);
+            for name in claude_code::UNREAD_IN_PROJECT {
+                files.push((join(cwd, name), Scope::Project, Weight::Refused, to_project));
+            }
+            for name in claude_code::OTHER_TOOLS_IN_PROJECT {
+                let weight =
+                    if has_own || name.starts_with(".vscode") { Weight::Remark } else { Weight::Doubtful };
+                files.push((join(cwd, name), Scope::Project, weight, to_project));
+            }
+        }
+        for (path, scope, weight, mend) in files {
+            if let Some(document) = Disk::default().load(&path) {
+                self.declared.add_misplaced(&document, &owner(scope), weight, mend);
+            }
+        }
+    }
+}

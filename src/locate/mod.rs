@@ -1,0 +1,214 @@
+//! Finds the hosts' files under a user's folders, and notes every place that it looks.
+
+mod desktop;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use desktop::DataFolder;
+use serde::{Deserialize, Serialize};
+
+use crate::hosts::claude_code;
+use crate::machine::{Machine, Os, Profile, join};
+use crate::source::Unread;
+use crate::{limits, record, words};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    DesktopLogs,
+    DesktopData,
+    ClaudeCodeLogs,
+    ClaudeCodeConfig,
+    WrapRecords,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Presence {
+    Absent,
+    Found,
+    /// The one of several that the host uses now.
+    Live,
+    Stale,
+}
+
+/// A place that was searched.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub kind: Kind,
+    pub path: String,
+    pub state: Presence,
+    /// What was there.
+    pub detail: String,
+}
+
+#[derive(Debug)]
+pub struct Survey {
+    /// The first holds the home folder that Claude Code uses.
+    profiles: Vec<Profile>,
+    /// It is about the user who runs this program, so this machine's environment applies.
+    pub is_own: bool,
+    /// Claude Code's working folder, where one is known.
+    pub project: Option<PathBuf>,
+    /// `CLAUDE_CONFIG_DIR`.
+    pub config_override: Option<PathBuf>,
+    /// `CLAUDE_USER_DATA_DIR`, and the system of the app that would use it.
+    data_override: Option<(PathBuf, Os)>,
+    layouts_found: Vec<Os>,
+    pub places: Vec<Place>,
+    pub unread: Vec<Unread>,
+}
+
+impl Survey {
+    fn new(profiles: Vec<Profile>, project: Option<PathBuf>) -> Survey {
+        Survey {
+            profiles,
+            is_own: false,
+            project,
+            config_override: None,
+            data_override: None,
+            layouts_found: Vec::new(),
+            places: Vec::new(),
+            unread: Vec::new(),
+        }
+    }
+
+    pub fn of_machine(machine: &Machine) -> Survey {
+        let windows = machine.is_wsl().then(|| desktop::windows_profile(machine)).flatten();
+        let profiles = machine.profile.iter().cloned().chain(windows).collect();
+        Survey {
+            is_own: true,
+            config_override: machine.folder_var("CLAUDE_CONFIG_DIR"),
+            data_override: machine.folder_var("CLAUDE_USER_DATA_DIR").map(|folder| (folder, machine.os)),
+            ..Survey::new(profiles, Some(real(&machine.cwd)))
+        }
+    }
+
+    pub fn of_home(machine: &Machine, home: &Path) -> Survey {
+        let project =
+            Some(real(&machine.cwd)).filter(|cwd| cwd.starts_with(real(home)) && *cwd != real(home));
+        Survey::new(Os::ALL.map(|os| Profile::under(home, os)).into(), project)
+    }
+
+    pub fn home(&self) -> Option<&Path> {
+        self.profiles.first().map(|profile| profile.home.as_path())
+    }
+
+    /// `~/.claude`, or what replaces it.
+    pub fn claude_folder(&self) -> Option<PathBuf> {
+        self.config_override.clone().or_else(|| Some(self.home()?.join(".claude")))
+    }
+
+    /// The system whose layout held logs.
+    pub fn layout_found(&self) -> Option<Os> {
+        self.layouts_found.first().copied()
+    }
+
+    pub fn note(&mut self, kind: Kind, path: &Path, detail: Option<String>) {
+        let state = if detail.is_some() { Presence::Found } else { Presence::Absent };
+        let path = path.display().to_string();
+        if self.places.iter().all(|place| place.path != path || place.kind != kind) {
+            self.places.push(Place { kind, path, state, detail: detail.unwrap_or_default() });
+        }
+    }
+
+    /// A folder's entries, sorted. One that cannot be listed is reported.
+    pub fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
+        match std::fs::read_dir(folder) {
+            Ok(entries) => {
+                let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
+                paths.sort();
+                paths
+            }
+            Err(error) => {
+                if !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) {
+                    self.unread.push(Unread::found(folder, &error));
+                }
+                Vec::new()
+            }
+        }
+    }
+
+    fn note_files(&mut self, kind: Kind, folder: &Path, files: &[PathBuf]) {
+        self.note(kind, folder, folder.is_dir().then(|| words::count(files.len(), "file")));
+    }
+
+    /// The project's `mcp-logs-*` files (every project's, where none is known), and the newest debug logs.
+    pub fn claude_code_logs(&mut self) -> (Vec<PathBuf>, Vec<PathBuf>) {
+        let mut files = Vec::new();
+        for profile in self.profiles.clone().into_iter().take(if self.is_own { 1 } else { Os::ALL.len() }) {
+            let root = join(&profile.cache, claude_code::log_root(profile.os));
+            let project = self.project.as_ref().map(|project| project.display().to_string());
+            let mut folders = self.list(&root);
+            folders.retain(|folder| {
+                project.as_ref().is_none_or(|project| claude_code::is_slug_of(&name_of(folder), project))
+            });
+            if folders.is_empty() {
+                self.note(
+                    Kind::ClaudeCodeLogs,
+                    &project.map_or(root.clone(), |name| root.join(claude_code::slug(&name))),
+                    None,
+                );
+            }
+            for folder in folders {
+                let servers =
+                    self.list(&folder).into_iter().filter(|server| name_of(server).starts_with("mcp-logs-"));
+                let found: Vec<PathBuf> = servers.flat_map(|server| self.list(&server)).collect();
+                self.note_files(Kind::ClaudeCodeLogs, &folder, &found);
+                self.layouts_found.push(profile.os);
+                files.extend(found);
+            }
+        }
+        let Some(folder) = self.claude_folder().map(|folder| folder.join("debug")) else {
+            return (files, Vec::new());
+        };
+        let mut debug = self.list(&folder);
+        debug.retain(|file| name_of(file).ends_with(".txt"));
+        self.note_files(Kind::ClaudeCodeLogs, &folder, &debug);
+        debug.sort_by_cached_key(|file| {
+            std::cmp::Reverse(file.metadata().and_then(|data| data.modified()).ok())
+        });
+        debug.truncate(limits::DEBUG_LOGS);
+        (files, debug)
+    }
+
+    pub fn wrap_records(&mut self) -> Vec<PathBuf> {
+        let mut files = Vec::new();
+        for profile in self.profiles.clone() {
+            // What a child of a packaged app writes can land in the package's own copy of the folder.
+            let redirected = expand(&profile.cache, "Packages/Claude_*/LocalCache/Local/mcpwhy");
+            for state in std::iter::once(profile.state()).chain(redirected) {
+                let found = self.list(&state.join(record::FOLDER));
+                self.note_files(Kind::WrapRecords, &state.join(record::FOLDER), &found);
+                files.extend(found);
+            }
+        }
+        files
+    }
+}
+
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The path with its links resolved, as Claude Code keys a project.
+pub fn real(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// The folders that `pattern` names under `base`, in any case: a Windows profile may be seen from Linux.
+fn expand(base: &Path, pattern: &str) -> Vec<PathBuf> {
+    let step = |folders: Vec<PathBuf>, part: &str| {
+        let part = part.to_ascii_lowercase();
+        let fits = |path: &PathBuf| {
+            let name = name_of(path).to_ascii_lowercase();
+            part.strip_suffix('*').map_or(name == part, |start| name.starts_with(start)) && path.is_dir()
+        };
+        let entries = folders.iter().filter_map(|folder| std::fs::read_dir(folder).ok()).flatten().flatten();
+        let mut found: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(fits).collect();
+        found.sort();
+        found
+    };
+    pattern.split('/').fold(vec![base.to_owned()], step)
+}

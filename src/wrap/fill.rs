@@ -1,0 +1,96 @@
+//! Decides what each variable will be, and describes it without its value.
+
+use super::env_file::Values;
+use crate::config::{Form, Reference, references};
+use crate::machine::Machine;
+use crate::record::{Arrival, Variable};
+use crate::words;
+
+/// Variables reported at one launch.
+const REPORTED: usize = 64;
+/// Claude Code passes on the user's whole environment, in which these hold shell code.
+const SHELL_CODE: &[&str] =
+    &["PS1", "PS2", "PS3", "PS4", "PROMPT", "RPROMPT", "BASH_FUNC_", "FZF_", "LESS", "npm_"];
+
+#[derive(Debug)]
+pub struct Filled {
+    /// What to set on top of the inherited environment.
+    pub changes: Values,
+    pub variables: Vec<Variable>,
+}
+
+fn placeholders(value: &str) -> Vec<Reference> {
+    if !value.contains("${") {
+        return Vec::new();
+    }
+    let is_placeholder = |reference: &Reference| {
+        reference.form != Form::Foreign || value[reference.span.clone()].starts_with("${env:")
+    };
+    references(value).into_iter().filter(is_placeholder).collect()
+}
+
+fn arrival(value: Option<&str>) -> Arrival {
+    match value {
+        None => Arrival::Missing,
+        Some("") => Arrival::Empty,
+        Some(value) if !placeholders(value).is_empty() => Arrival::Placeholder,
+        Some(_) => Arrival::Set,
+    }
+}
+
+pub fn fill(machine: &Machine, named: &[String], file: Option<&Values>) -> Filled {
+    let is_setting = |name: &str| !SHELL_CODE.iter().any(|start| name.starts_with(start));
+    let unexpanded = machine
+        .env
+        .iter()
+        .filter(|(name, value)| is_setting(name) && arrival(Some(value)) == Arrival::Placeholder);
+    let names =
+        named.iter().chain(file.into_iter().flat_map(Values::keys)).chain(unexpanded.map(|(name, _)| name));
+    // A real value from the host wins.
+    let source = |name: &str| {
+        let in_file = file?.get(name).map(String::as_str).filter(|value| !value.is_empty());
+        machine.var(name).filter(|value| arrival(Some(value)) == Arrival::Set).or(in_file)
+    };
+
+    let mut filled = Filled { changes: Values::new(), variables: Vec::new() };
+    for name in words::distinct(names) {
+        let given = machine.var(name);
+        let arrived = arrival(given);
+        let (mut value, mut left) = (given.unwrap_or_default().to_owned(), Vec::new());
+        for reference in placeholders(&value).into_iter().rev() {
+            match source(&reference.name) {
+                Some(inner) => value.replace_range(reference.span, inner),
+                None => left.insert(0, reference.name),
+            }
+        }
+        if (value.is_empty() || !left.is_empty())
+            && let Some(own) = source(name)
+        {
+            (value, left) = (own.to_owned(), Vec::new());
+        }
+        let shape = match arrived {
+            _ if !left.is_empty() => Arrival::Placeholder,
+            Arrival::Missing if value.is_empty() && !file.is_some_and(|file| file.contains_key(name)) => {
+                Arrival::Missing
+            }
+            _ if value.is_empty() => Arrival::Empty,
+            _ => Arrival::Set,
+        };
+        let length = (shape == Arrival::Set).then(|| value.chars().count());
+        let is_changed = shape != Arrival::Missing && given != Some(&value);
+        if filled.variables.len() < REPORTED {
+            let refers_to = words::distinct(left).into_iter().take(8).collect();
+            filled.variables.push(Variable {
+                name: name.clone(),
+                shape,
+                length,
+                refers_to,
+                arrived: Some(arrived).filter(|_| is_changed && shape == Arrival::Set),
+            });
+        }
+        if is_changed {
+            filled.changes.insert(name.clone(), value);
+        }
+    }
+    filled
+}

@@ -1,0 +1,114 @@
+//! `mcpwhy wrap`: notes what a server is about to receive, fills in what is missing, and becomes the server.
+//!
+//! Standard output belongs to the protocol. Nothing here writes to it.
+
+mod env_file;
+mod fill;
+mod launch;
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::hosts::claude_code::slug;
+use crate::hosts::desktop::PLUGIN_ROOT;
+use crate::machine::Machine;
+use crate::record::{self, Record};
+use crate::time::Time;
+use crate::words;
+
+/// As `env` does: its own failure, a command that cannot be run, and one that is not found.
+pub const OWN_FAILURE: u8 = 125;
+const CANNOT_RUN: u8 = 126;
+const NOT_FOUND: u8 = 127;
+/// A record past this size is moved aside, in place of the one before it.
+const RECORD_BYTES: u64 = 16 * 1024;
+
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    /// The server's name in its config [default: the command's name]
+    #[arg(long)]
+    pub name: Option<String>,
+    /// Report this variable, even if it is missing
+    #[arg(long = "var", value_name = "NAME", value_parser = variable_name)]
+    pub variables: Vec<String>,
+    /// Fill variables from this file of NAME=value lines; ~ is the home folder
+    #[arg(long, value_name = "FILE")]
+    pub env_file: Option<PathBuf>,
+    /// The server's command and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    pub command: Vec<OsString>,
+}
+
+/// Anything after `=` would be a value, which must be neither recorded nor echoed.
+fn variable_name(text: &str) -> Result<String, std::convert::Infallible> {
+    Ok(text.split('=').next().unwrap_or(text).to_owned())
+}
+
+/// Returns only if the server could not be launched, or on Windows when it has ended.
+pub fn run(machine: &Machine, options: &Options) -> u8 {
+    let Some((program, arguments)) = options.command.split_first() else { return OWN_FAILURE };
+    let program_name = words::file_name(&program.to_string_lossy()).to_owned();
+    let mut record = Record {
+        mcpwhy_wrap: record::VERSION,
+        time: Time::Utc(machine.now),
+        server: words::start_of(options.name.as_ref().unwrap_or(&program_name), 200).to_owned(),
+        claude_code: machine.var("CLAUDECODE").is_some_and(|value| !value.is_empty()),
+        plugin: machine.var(PLUGIN_ROOT).is_some(),
+        variables: Vec::new(),
+        error: None,
+    };
+    let from_file = options.env_file.as_ref().map(|file| env_file::read(&in_home(machine, file))).transpose();
+    let filled = from_file.map(|file| fill::fill(machine, &options.variables, file.as_ref()));
+    match &filled {
+        Ok(filled) => record.variables = filled.variables.clone(),
+        Err(error) => record.error = Some(error.clone()),
+    }
+    for line in record.error.iter().cloned().chain(record.variables.iter().map(ToString::to_string)) {
+        say(&line);
+    }
+    if let Some(profile) = &machine.profile {
+        // A record that cannot be written never stops the server.
+        let _ = save(&profile.state().join(record::FOLDER), &record);
+    }
+    let Ok(filled) = filled else { return OWN_FAILURE };
+
+    let error = launch::launch(machine, program, arguments, &filled.changes);
+    let is_absent = error.kind() == io::ErrorKind::NotFound;
+    say(&if is_absent {
+        format!("{program_name}: command not found")
+    } else {
+        format!("cannot run {program_name}: {error}")
+    });
+    if is_absent { NOT_FOUND } else { CANNOT_RUN }
+}
+
+fn say(line: &str) {
+    let _ = io::stderr().write_all(format!("mcpwhy wrap: {}\n", words::printable(line)).as_bytes());
+}
+
+/// No host expands `~`.
+fn in_home(machine: &Machine, file: &Path) -> PathBuf {
+    match (file.strip_prefix("~"), &machine.profile) {
+        (Ok(inner), Some(profile)) => profile.home.join(inner),
+        _ => file.to_owned(),
+    }
+}
+
+fn save(folder: &Path, record: &Record) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let stem = format!(
+        "{}.{}",
+        slug(words::start_of(&record.server, 60)),
+        if record.claude_code { "claude-code" } else { "desktop" }
+    );
+    let file = folder.join(format!("server-{stem}.jsonl"));
+    // Opening a named pipe would wait for ever.
+    if file.metadata().is_ok_and(|data| data.len() > RECORD_BYTES || !data.is_file()) {
+        fs::rename(&file, folder.join(format!("server-{stem}.old.jsonl")))?;
+    }
+    // One write to a file that is open for appending, so that two launches at once do not mix their lines.
+    let line = serde_json::to_string(record)? + "\n";
+    fs::OpenOptions::new().create(true).append(true).open(file)?.write_all(line.as_bytes())
+}
