@@ -1,6 +1,7 @@
 //! Finds the causes' wordings in a text: one literal search for all anchors, then only their expressions.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
@@ -13,6 +14,8 @@ use crate::words::{self, pattern};
 /// A cause is named near the front of a line. Further in, it is being talked about.
 const READ_BYTES: usize = 1000;
 const MAX_NAMES: usize = 32;
+/// Texts whose reading is remembered, since a failing server says the same at every start.
+const REMEMBERED: usize = 256;
 
 /// What a text says.
 #[derive(Debug, Clone)]
@@ -109,7 +112,7 @@ impl Wording {
 }
 
 /// Where an error text stood, as far as that limits what it can mean.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Voice {
     Any,
     Stderr,
@@ -118,7 +121,17 @@ pub enum Voice {
 
 /// The best-ranked cause that an error text names.
 pub fn classify(text: &str, voice: Voice) -> Option<Reading> {
-    let text = words::start_of(text, READ_BYTES);
+    thread_local!(static RECENT: RefCell<HashMap<(String, Voice), Option<Reading>>> = RefCell::default());
+    RECENT.with_borrow_mut(|recent| {
+        if recent.len() == REMEMBERED {
+            recent.clear();
+        }
+        let key = (words::start_of(text, READ_BYTES).to_owned(), voice);
+        recent.entry(key).or_insert_with_key(|(text, _)| best_wording(text, voice)).clone()
+    })
+}
+
+fn best_wording(text: &str, voice: Voice) -> Option<Reading> {
     let lower = lower_case(text);
     let index = &*WORDINGS;
     let mut candidates: Vec<usize> =

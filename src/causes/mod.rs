@@ -197,6 +197,11 @@ pub enum Flag {
 }
 
 impl Wording {
+    /// Notices are ranked among themselves, below every other wording.
+    pub fn is_notice(&self) -> bool {
+        self.rank < 10
+    }
+
     pub fn has(&self, flag: Flag) -> bool {
         self.flags.contains(&flag)
     }

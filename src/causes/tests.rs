@@ -3,6 +3,10 @@
 use super::matcher::SHARED;
 use super::*;
 
+fn error_cause(line: &str) -> Option<Cause> {
+    classify(line, Voice::Any).map(|reading| reading.cause)
+}
+
 fn notice_cause(line: &str) -> Option<Cause> {
     read_notice(line).map(|notice| notice.reading.cause)
 }
@@ -10,11 +14,9 @@ fn notice_cause(line: &str) -> Option<Cause> {
 #[test]
 fn every_example_gives_its_own_cause_and_no_counterexample_does() {
     let mut wrong = Vec::new();
-    let error_cause = |line: &str| classify(line, Voice::Any).map(|reading| reading.cause);
     for &cause in Cause::ALL {
         let sheet = cause.sheet();
-        let tables: [(_, &dyn Fn(&str) -> _); 2] =
-            [(&sheet.notices, &notice_cause), (&sheet.wordings, &error_cause)];
+        let tables = [(&sheet.notices, notice_cause as fn(&str) -> _), (&sheet.wordings, error_cause)];
         for (table, read) in tables {
             for wording in table {
                 assert!(!wording.matches.is_empty(), "{cause}: a wording has no example");
@@ -39,7 +41,7 @@ fn every_expression_compiles_and_every_anchor_can_match() {
         }
         for wording in &cause.sheet().wordings {
             wording.expressions(false);
-            assert!(wording.rank > 0, "{cause}: a wording needs a rank");
+            assert!(!wording.is_notice(), "{cause}: a wording needs a rank of 10 or more");
             for anchor in &wording.anchors {
                 assert_eq!(*anchor, anchor.to_lowercase(), "{cause}: texts are matched in lower case");
             }

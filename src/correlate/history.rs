@@ -173,7 +173,9 @@ impl<'a> History<'a> {
         let replaces = |later: &&Fault| match (fault.phase, later.phase) {
             (Phase::Witness, Phase::Witness) => true,
             (Phase::Start | Phase::Run | Phase::Call, Phase::Start)
-            | (Phase::PoolStart, Phase::PoolStart) => !later.wording.is_some_and(|w| w.rank < 10),
+            | (Phase::PoolStart, Phase::PoolStart) => {
+                later.wording.is_none_or(|wording| !wording.is_notice())
+            }
             _ => false,
         };
         track

@@ -144,9 +144,10 @@ impl Attempt {
                 .get(&(clue.reading.cause, Phase::Call, Strength::Fault))
                 .is_some_and(is_echo)
             {
-                let echo = self
-                    .best_of_stderr(Voice::Call, HELD_LINES)
-                    .filter(|echo| echo.reading.wording.has(Flag::Echo));
+                let echoes = self.state.stderr.iter().filter(|line| line.text.contains("${"));
+                let echo = echoes
+                    .filter_map(|line| Clue::read(line, Voice::Call))
+                    .rfind(|echo| echo.reading.wording.has(Flag::Echo));
                 self.record(Phase::Call, Strength::Fault, echo.or(Some(clue)), Some(line));
             }
         } else {

@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 
-use memchr::memmem;
-
 pub fn start(bytes: &[u8], length: usize) -> &[u8] {
     &bytes[..bytes.len().min(length)]
+}
+
+/// Bytes as text. Validating is several times faster than the lossy conversion, and nearly always enough.
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 pub fn holds(bytes: &[u8], needle: &str) -> bool {
@@ -14,7 +17,9 @@ pub fn holds(bytes: &[u8], needle: &str) -> bool {
 
 /// What follows the first `needle`.
 pub fn after<'a>(bytes: &'a [u8], needle: &str) -> Option<&'a [u8]> {
-    memmem::find(bytes, needle.as_bytes()).map(|at| &bytes[at + needle.len()..])
+    // The texts are short, so building a searcher would cost more than it saves.
+    let mut candidates = memchr::memchr_iter(*needle.as_bytes().first()?, bytes);
+    candidates.find_map(|at| bytes[at..].strip_prefix(needle.as_bytes()))
 }
 
 /// The JSON string that `bytes` starts with. One that is cut short gives what there is of it.
@@ -28,7 +33,7 @@ pub fn json_string(bytes: &[u8]) -> Option<Cow<'_, str>> {
             None => break end = body.len(),
         }
     }
-    let raw = String::from_utf8_lossy(&body[..end]);
+    let raw = text(&body[..end]);
     if !escaped {
         return Some(raw);
     }

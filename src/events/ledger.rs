@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::attempt::{Attempt, Ending};
-use super::bytes::start;
+use super::bytes::{start, text};
 use super::{
     Channel, Entry, Key, Launcher, Line, LogFile, Summary, code_log, main_log, mcp_log, paste, witness,
 };
@@ -89,7 +89,7 @@ impl Ledger {
 
     /// The entry as a line to keep.
     pub(super) fn line(&self, entry: &Entry<'_>) -> Line {
-        let text = String::from_utf8_lossy(start(entry.text, KEPT_BYTES + 4));
+        let text = text(start(entry.text, KEPT_BYTES + 4));
         let text = words::whole_words(&text, KEPT_BYTES).trim_end();
         let plain = if text.contains('\u{1b}') {
             anstream::adapter::strip_str(text).to_string()

@@ -21,10 +21,15 @@ const LAUNCH: &str = "Launching MCP Server: ";
 /// The quick test that most lines fail.
 pub fn matters(text: &[u8], channel: Channel) -> bool {
     let starts = |heads: &[&str]| heads.iter().any(|head| text.starts_with(head.as_bytes()));
-    starts(&[HOST_CONFIG, MANAGER, APP_START, BRIDGE, THIRD_PARTY, SECOND_LAUNCH, CONFIG_READ, LAUNCH])
-        || ((channel == Channel::Alarm
-            || starts(&["[Plugin", "[LocalPlugins", "Plugin ", "Replacing ", "Extension "]))
-            && may_be_notice(text))
+    let is_event = match text {
+        [b'[', b'P' | b'L' | b'l' | b'c', ..] => starts(&[HOST_CONFIG, MANAGER, BRIDGE, THIRD_PARTY]),
+        [b'S' | b'N' | b'R' | b'L', ..] => starts(&[APP_START, SECOND_LAUNCH, CONFIG_READ, LAUNCH]),
+        _ => false,
+    };
+    // At level info, the known notices start so.
+    let may_notify =
+        channel == Channel::Alarm || matches!(text, [b'[', b'P' | b'L', ..] | [b'P' | b'R' | b'E', ..]);
+    is_event || (may_notify && may_be_notice(text))
 }
 
 pub fn read(ledger: &mut Ledger, entry: Entry<'_>) {

@@ -54,6 +54,13 @@ impl<'a> Head<'a> {
         Head::after_time(Some(time), line[length..].strip_prefix(b" ")?)
     }
 
+    /// The time, unread, of an entry of `main.log` that does not matter. Nearly all its lines are such.
+    pub fn uneventful(line: &[u8]) -> Option<&[u8; 19]> {
+        let (time, rest) = line.split_first_chunk()?;
+        let (channel, in_capitals, text) = level(rest.strip_prefix(b" ")?)?;
+        (time[4] == b'-' && !in_capitals && !main_log::matters(text, channel)).then_some(time)
+    }
+
     /// An entry whose time was left out or masked.
     pub fn untimed(line: &'a [u8]) -> Option<Head<'a>> {
         let line = line.trim_ascii_start();

@@ -73,6 +73,8 @@ struct Framer {
     /// A transcript's results belong to a tool that is no MCP server's.
     in_other_tool: bool,
     pending: Option<Pending>,
+    /// The latest time, while lines of `main.log` that do not matter are being passed over.
+    skimmed: Option<[u8; 19]>,
     arguments: Vec<u8>,
 }
 
@@ -87,6 +89,7 @@ impl Framer {
             heading: None,
             in_other_tool: false,
             pending: None,
+            skimmed: None,
             arguments: Vec::new(),
         }
     }
@@ -97,6 +100,12 @@ impl Framer {
     }
 
     fn line(&mut self, line: scan::Line<'_>) {
+        if let Some(skimmed) = &mut self.skimmed
+            && let Some(time) = Head::uneventful(line.head)
+        {
+            *skimmed = *time;
+            return;
+        }
         if let Some(head) = Head::timed(line.head) {
             return self.entry(head, line);
         }
@@ -141,6 +150,7 @@ impl Framer {
             _ => {
                 self.ledger.file.is_known = true;
                 self.speaker = None;
+                self.skimmed = line.head.first_chunk().copied().filter(|_| !self.ledger.file.is_paste);
                 if self.ledger.file.is_paste && channel == Channel::Alarm && holds(text, "MCP") {
                     self.ledger.accept(Entry {
                         launcher: Launcher::Unknown,
@@ -303,6 +313,9 @@ impl Framer {
     }
 
     fn flush(&mut self) {
+        if let Some((time, _)) = self.skimmed.take().and_then(|time| Time::read(&time)) {
+            self.ledger.file.newest = Some(time);
+        }
         let Some(Pending { kind, number, time, channel, text, lines }) = self.pending.take() else { return };
         let entry =
             Entry { number, time, launcher: Launcher::Code, channel, server: None, text: &text, tail: b"" };

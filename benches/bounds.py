@@ -1,0 +1,206 @@
+#!/usr/bin/env python3
+"""Measures mcpwhy against its speed and memory bounds, on logs that this script generates.
+
+Usage: benches/bounds.py [--bin target/release/mcpwhy] [--only TEXT]
+Needs Linux, ripgrep, GNU grep, GNU time, and 3 GB in the temporary folder. Exits 1 if a bound is missed.
+"""
+import argparse
+import json
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+MB = 1024 * 1024
+RUNS = 7
+SAFELIST = "outside the MCP stdio safelist"
+PHRASES = [SAFELIST] + """does not fill in for plugin servers|user_config is not supported|reserved variable name
+Server disconnected|closed unexpectedly|Connection closed|Request timed out|is not valid JSON|Cannot find module
+No module named|command not found|is not recognized as|No such file or directory|Permission denied|EADDRINUSE
+ECONNREFUSED|ENOTFOUND|spawn npx ENOENT|401 Unauthorized|403 Forbidden|Invalid API key|Authentication failed
+Bad credentials|token expired|API key not set|environment variable is required|Missing environment variables
+Needs authentication|Pending approval|Please authorize|local issuer certificate|self-signed certificate
+npm error 404|Unsupported engine|Unexpected token|Failed to connect to|Failed to spawn|invalid_grant
+Read-only file system""".replace("\n", "|").split("|")
+WORDS = """the a of to and in is that for it with as was on be at by this from or have not are but which project
+test case run result milestone status passed return const function if else import class value request response
+config server user data file path name list item update create delete""".split()
+WARNING = ('[warn] [PluginMcpHostConfig] Plugin "plugin_01Bench" server "testmo": config references environment '
+           f"variables {SAFELIST}: TESTMO_API_TOKEN — left unexpanded")
+rng = random.Random(1)
+
+
+def prose(words):
+    return " ".join(rng.choices(WORDS, k=words))
+
+
+def server_log(size):
+    """One start, then tool calls with results of up to 10 KB, some stderr, and a refusal now and then."""
+    def entry(text):
+        return f"2026-10-15T09:00:{rng.randrange(60):02}.{rng.randrange(1000):03}Z [testmo] [info] {text} {{ metadata: undefined }}\n"
+
+    def rpc(side, message):
+        return entry(f"Message from {side}: {json.dumps(message, separators=(',', ':'))}")
+
+    parts = [entry("Initializing server..."), rpc("client", {"method": "initialize", "id": 0}),
+             rpc("server", {"jsonrpc": "2.0", "id": 0, "result": {"protocolVersion": "2025-06-18"}})]
+    total = 0
+    while total < size:
+        call = len(parts)
+        result = {"content": [{"type": "text", "text": prose(rng.choice([20, 100, 400, 1800]))}]}
+        if rng.random() < 0.002:
+            result = {"content": [{"type": "text", "text": "401 Unauthorized"}], "isError": True}
+        parts.append(rpc("client", {"method": "tools/call", "params": {"name": "get", "arguments": {"q": prose(8)}}, "jsonrpc": "2.0", "id": call})
+                     + (f"fetched {prose(10)}\n" if rng.random() < 0.2 else "")
+                     + rpc("server", {"jsonrpc": "2.0", "id": call, "result": result}))
+        total += len(parts[-1])
+    return "".join(parts).encode()
+
+
+def main_log(size):
+    """A start with its warning and connections for every 2,000 lines of other matters, 8% of them warnings."""
+    parts, total = [], 0
+    while total < size:
+        at = f"2026-10-15 09:{rng.randrange(60):02}:{rng.randrange(60):02}"
+        lines = [f"{at} [info] Starting app {{\n  appVersion: '2.19675.0',\n  platform: 'win32'\n}}", f"{at} {WARNING}"]
+        for key in ("plugin:testmo-tools:testmo", "notes"):
+            lines += [f"{at} [info] [LocalMcpServerManager] Connecting to {key}", f"{at} [info] [LocalMcpServerManager] Connected to {key} (12 tools)"]
+        lines += [f"{at} [{'warn' if rng.random() < 0.08 else 'info'}] [{rng.choice(['CCD', 'IdleManager', 'updater'])}] {prose(rng.randrange(6, 30))}"
+                  for _ in range(2000)]
+        parts.append("\n".join(lines) + "\n")
+        total += len(parts[-1])
+    return "".join(parts).encode()
+
+
+def code_log(number):
+    lines = ["Starting connection with timeout of 30000ms", "Successfully connected (transport: stdio) in 98ms",
+             'Connection established with capabilities: {"hasTools":true,"hasPrompts":false,"hasResources":false}',
+             "Calling MCP tool: get", "Tool 'get' completed successfully in 2ms", "Sending SIGINT to MCP server process",
+             "MCP server process exited cleanly"]
+    if number % 50 == 0:
+        lines[1:] = ["Server stderr: Error: Cannot find module 'zod'", "Connection failed after 44ms (CONNECTION_CLOSED): Connection closed"]
+    at = f"2026-10-{1 + number % 28:02}T{number % 24:02}:{number % 60:02}:00"
+    return "".join(json.dumps({"debug": text, "timestamp": f"{at}.{i:03}Z", "sessionId": f"{number:036}", "cwd": "/p"}, separators=(",", ":")) + "\n"
+                   for i, text in enumerate(lines)).encode()
+
+
+def write(path, block, times=1):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        for _ in range(times):
+            file.write(block)
+    return path
+
+
+class Bench:
+    def __init__(self, binary, folder):
+        self.binary, self.folder, self.missed = binary, folder, 0
+        self.env = {"HOME": str(folder / "home"), "PATH": os.environ["PATH"]}
+        self.rg = ["rg", "-nF", "-f", write(folder / "phrases", "\n".join(PHRASES).encode())]
+
+    def seconds(self, *commands, runs=RUNS):
+        """Each command's median time, from runs taken in turn after one that warms the cache."""
+        times = [[] for _ in commands]
+        for _ in range(runs + 1):
+            for command, taken in zip(commands, times):
+                # grep stops at its first match when it writes to /dev/null.
+                with (self.folder / "out").open("wb") as out:
+                    start = time.perf_counter()
+                    code = subprocess.run(command, stdout=out, stderr=out, stdin=subprocess.DEVNULL, env=self.env, cwd=self.folder).returncode
+                    taken.append(time.perf_counter() - start)
+                assert code in (0, 1, 3), (command, code)
+        return [statistics.median(taken[1:]) for taken in times]
+
+    def megabytes(self, *arguments, feed=None):
+        peak = self.folder / "peak"
+        command = ["/usr/bin/time", "-f", "%M", "-o", peak, self.binary, *arguments]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=self.env) as child:
+            for block in feed or []:
+                child.stdin.write(block)
+        assert child.returncode in (0, 1, 3), (arguments, child.returncode)
+        return int(peak.read_text().split()[-1]) / 1024
+
+    def row(self, work, value, bound, unit, detail=""):
+        self.missed += value > bound
+        print(f"| {work} | {value:.3g} {unit}{detail} | {bound} {unit} |{' MISSED' if value > bound else ''}", flush=True)
+
+    def ratio(self, work, path, other, bound):
+        ours, theirs = self.seconds([self.binary, path], [*other, path])
+        self.row(work, ours / theirs, bound, "x", f" ({ours * 1000:.0f} ms against {theirs * 1000:.0f})")
+
+
+def big_log(bench):
+    log = write(bench.folder / "mcp-server-testmo.log", server_log(16 * MB), 64)
+    bench.ratio("1 GB server log, against `rg` with 40 phrases", log, bench.rg, 0.6)
+    bench.ratio("The same, against `grep` with one phrase", log, ["grep", "-nF", SAFELIST], 0.5)
+    bench.row("Memory: 1 GB server log", bench.megabytes(log), 32, "MB")
+    log.unlink()
+
+
+def small_logs(bench):
+    bench.ratio("50 MB of `main.log`, against `rg`", write(bench.folder / "main.log", main_log(10 * MB), 5), bench.rg, 1.5)
+    for number in range(5000):
+        write(bench.folder / f"cache/-p/mcp-logs-s{number % 7}/{number}.jsonl", code_log(number))
+    bench.ratio("5,000 `mcp-logs` files, against `rg`", bench.folder / "cache", bench.rg, 1.5)
+
+
+def usual_machine(bench):
+    samples = Path(__file__).resolve().parent.parent / "sample-logs"
+    data = bench.folder / "home/.config/Claude"
+    shutil.copytree(samples / "cowork-auth-failure/AppData/Roaming/Claude", data)
+    write(data / "logs/main1.log", main_log(MB // 2))
+    write(data / "logs/mcp-server-testmo.log", server_log(MB // 2) + b"Error: Cannot find module 'zod'\n")
+    bench.row("A machine with 1 MB of logs", bench.seconds([bench.binary], runs=31)[0] * 1000, 30, "ms")
+    plugin = next(data.rglob(".mcp.json")).parent
+    for number in range(200):
+        shutil.copytree(plugin, bench.folder / f"plugins/{number}")
+    bench.row("`check` of 200 plugins", bench.seconds([bench.binary, "check", "plugins"], runs=15)[0] * 1000, 100, "ms")
+    write(bench.folder / "keys.env", b"TOKEN=made-up\n").chmod(0o600)
+    bench.env["TOKEN"] = "${TOKEN}"
+    wrapped, bare = bench.seconds([bench.binary, "wrap", "--env-file", "keys.env", "--", "true"], ["true"], runs=51)
+    bench.row("What `wrap` adds to a start", (wrapped - bare) * 1000, 10, "ms")
+
+
+def memory(bench):
+    bench.row("Memory: 10 GB through a pipe", bench.megabytes("-", feed=[server_log(16 * MB)] * 640), 32, "MB")
+    line = write(bench.folder / "line.log", prose(200_000).encode()[:MB].ljust(MB), 500)
+    bench.row("Memory: one line of 500 MB", bench.megabytes(line), 32, "MB")
+    bench.ratio("That line, against `rg`", line, [*bench.rg, "-M200"], 1)
+    line.unlink()
+    matches = f"2026-10-15 09:00:04 {WARNING}\n".encode() * 10_000
+    bench.row("Memory: 3 million matches", bench.megabytes("-", feed=[matches] * 300), 32, "MB")
+
+
+def tickets(bench):
+    logs = {"main.log": main_log(MB // 2), "mcp-server-testmo.log": server_log(MB // 2)}
+    folders = [bench.folder / f"tickets/{number}" for number in range(1000)]
+    for folder in folders:
+        for name, block in logs.items():
+            write(folder / name, block)
+    bench.row("`--each` with 1,000 tickets of 1 MB", bench.seconds([bench.binary, "--each", *folders], runs=3)[0], 5, "s")
+    bench.row("Memory: those tickets", bench.megabytes("--each", *folders), 100, "MB")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bin", default="target/release/mcpwhy", type=Path)
+    parser.add_argument("--only", default="", help="run the groups whose name holds this text")
+    parser.add_argument("--keep", type=Path, help="generate the logs in this new folder, and leave them there")
+    options = parser.parse_args()
+    assert len(PHRASES) == 40
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(options.bin.resolve(), options.keep or Path(folder))
+        print("| Work | Measured | Bound |\n|---|---|---|")
+        for group in (big_log, small_logs, usual_machine, memory, tickets):
+            if options.only in group.__name__:
+                group(bench)
+    sys.exit(bench.missed > 0)
+
+
+if __name__ == "__main__":
+    main()
