@@ -11,6 +11,9 @@ use crate::locate::Survey;
 use crate::machine::{Machine, Os};
 use crate::source::{self, Haul, Unread};
 
+/// Of a ticket's files, so many are enough to tell the sender's system by.
+const SAMPLED_PATHS: usize = 100;
+
 /// Which logs to scan.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
@@ -29,7 +32,6 @@ pub fn collect(machine: &Machine, target: &Target, reach: Reach, threads: usize)
     case.unread.extend(refusals.into_iter().map(|(file, reason)| Unread::partly(&file, reason)));
     case.unread.sort();
     case.unread.dedup();
-    case.logs.files.sort_by(|a, b| a.name.cmp(&b.name));
     case
 }
 
@@ -105,14 +107,14 @@ fn add_debug_logs(
 }
 
 fn sent(machine: &Machine, paths: &[PathBuf], threads: usize) -> Case {
-    let Haul { logs, configs, pasted, mut unread, mut bundle } = source::read_paths(paths, threads);
+    let Haul { logs, configs, pasted, mut unread, mut bundle, .. } = source::read_paths(paths, threads);
     let from_path = |path: &Path| {
         // The folders above a given path are this machine's, and say nothing of the sender's.
         let inner = paths.iter().find_map(|given| path.strip_prefix(given).ok())?;
         Os::from_paths(&format!("/{}", inner.display().to_string().replace('\\', "/")))
     };
     let from_files = || {
-        let by_log = logs.files.iter().find_map(|file| from_path(Path::new(&*file.name)));
+        let by_log = logs.files.iter().take(SAMPLED_PATHS).find_map(|file| from_path(Path::new(&*file.name)));
         by_log.or_else(|| {
             configs.values().find_map(|config| Os::from_paths(crate::words::start_of(&config.text, 1 << 16)))
         })

@@ -1,5 +1,7 @@
 //! Commands to suggest. A name or a path from a file stays text in them.
 
+use std::path::Path;
+
 use crate::machine::Os;
 use crate::words;
 
@@ -18,16 +20,26 @@ pub fn quote(text: &str, os: Os) -> String {
 
 /// Opens a file in a plain-text editor, creating it if need be.
 pub fn edit(path: &str, os: Os, exists: bool) -> String {
-    let file = match path.strip_prefix("~/") {
-        Some(inner) => format!("~/{}", quote(inner, os)),
-        None => quote(path, os),
-    };
+    let file = quote(path, os);
     match os {
         Os::Windows => format!("notepad {file}"),
         Os::Macos if exists => format!("open -e {file}"),
         Os::Macos => format!("touch {file} && open -e {file}"),
         Os::Linux => format!("nano {file}"),
     }
+}
+
+/// Opens a new file that only its owner can read. `file` is `~/` and a name of mcpwhy's own choosing.
+pub fn create_private(file: &str, os: Option<Os>, home: Option<&Path>) -> Option<String> {
+    let editor = match os? {
+        // cmd.exe and PowerShell have no common spelling for the home folder.
+        Os::Windows => {
+            return Some(edit(&home?.join(file.strip_prefix("~/")?).to_string_lossy(), Os::Windows, false));
+        }
+        Os::Macos => "open -e",
+        Os::Linux => "nano",
+    };
+    Some(format!("touch {file} && chmod 600 {file} && {editor} {file}"))
 }
 
 /// Starts Claude Code with one server approved, and changes no setting.

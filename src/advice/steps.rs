@@ -201,11 +201,6 @@ fn wrap_steps(
     let in_claude_code = app == Some(App::ClaudeCode);
     let (entry, names) =
         Entry::wrapped(server, plugin_root(case, server), &program, &file, &draft.variables, in_claude_code);
-    let protect = if os == Some(Os::Windows) {
-        " (~ is your user folder)".to_owned()
-    } else {
-        format!(", and run `chmod 600 {file}`")
-    };
     let placing = match (server.owner.scope, in_claude_code) {
         (Scope::Plugin, true) => {
             format!("Add this to \"mcpServers\" in your project's .mcp.json:\n{}", code(entry.lines()))
@@ -214,7 +209,7 @@ fn wrap_steps(
             let insertion = case.inventory.desktop_config.as_ref().map(|config| &config.insertion);
             let step = insertion_step(insertion, &entry);
             format!(
-                "Follow the steps above, but with this text:\n{}",
+                "Do the steps of the first fix, but paste this text instead:\n{}",
                 step.split_once('\n').map_or("", |(_, text)| text)
             )
         }
@@ -230,9 +225,18 @@ fn wrap_steps(
     } else {
         " This is tested under Claude Code with Cowork's restricted environment, and not in Cowork itself."
     };
-    let create = format!("Create {file} with your own values{protect}:\n{}", code(env_lines(&names)));
+    let home = here.map(|(_, home)| home.as_path());
+    let create = format!(
+        "Create {file}, in your home folder{}",
+        match shell::create_private(&file, os, home) {
+            Some(command) => format!(":\n{}", code([command])),
+            None if os == Some(Os::Windows) => ".".to_owned(),
+            None => format!(". On macOS or Linux, run `chmod 600 {file}` too."),
+        }
+    );
+    let fill = format!("Put this in it, with your own values:\n{}", code(env_lines(&names)));
     Some(format!(
         "Or keep the secret in a file of its own, with mcpwhy wrap.{caveat}\n{}",
-        numbered([create, placing])
+        numbered([create, fill, placing])
     ))
 }

@@ -28,6 +28,8 @@ enum Exit {
     Problems,
     Inconclusive,
     Fine,
+    /// `wrap` ends only if it could not hand over to the server.
+    NotLaunched(u8),
 }
 
 impl Exit {
@@ -50,6 +52,7 @@ impl Exit {
             Exit::Problems => 1,
             Exit::Unusable => 2,
             Exit::Inconclusive => 3,
+            Exit::NotLaunched(code) => code,
         }
     }
 }
@@ -73,9 +76,6 @@ pub fn main() -> ExitCode {
         }
     };
     let machine = Machine::detect();
-    if let Some(Command::Wrap(options)) = &cli.command {
-        return ExitCode::from(wrap::run(&machine, options));
-    }
     let output = Output::new(cli.common.color);
     let exit = run(&cli, &machine, &output).unwrap_or_else(|problem| {
         output.complain(&problem);
@@ -158,7 +158,7 @@ fn run(cli: &Cli, machine: &Machine, output: &Output) -> Outcome {
             clap_complete::generate(*shell, &mut Cli::command(), "mcpwhy", &mut script);
             print(String::from_utf8_lossy(&script).into_owned(), Exit::Fine)
         }
-        Some(Command::Wrap(_)) => Ok(Exit::Fine),
+        Some(Command::Wrap(options)) => Ok(Exit::NotLaunched(wrap::run(machine, options))),
     }
 }
 

@@ -3,6 +3,7 @@
 mod draft;
 mod explain;
 mod history;
+mod observe;
 pub mod predict;
 mod subject;
 

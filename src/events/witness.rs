@@ -4,7 +4,8 @@ use super::attempt::lone;
 use super::summary::keep_later;
 use super::{Entry, Fault, Key, Launcher, Ledger, Phase, Strength};
 use crate::causes::Cause;
-use crate::record::{Arrival, Record};
+use crate::record::{Arrival, Record, Variable};
+use crate::words::{distinct, is_address, is_credential};
 
 pub fn read(ledger: &mut Ledger, entry: Entry<'_>) {
     let Ok(record) = serde_json::from_slice::<Record>(entry.text) else { return };
@@ -17,11 +18,14 @@ pub fn read(ledger: &mut Ledger, entry: Entry<'_>) {
         .attempt_for(Key { in_plugin: record.plugin, ..Key::new(launcher, Some(&record.server)) })
         .track;
 
-    let named = |wanted: &[Arrival]| -> Vec<String> {
-        let variables = record.variables.iter().filter(|variable| wanted.contains(&variable.shape));
-        crate::words::distinct(variables.flat_map(|variable| variable.names_at_fault()))
+    let named = |is_wanted: fn(&Variable) -> bool| {
+        distinct(record.variables.iter().filter(|each| is_wanted(each)).flat_map(Variable::names_at_fault))
     };
-    let (placeholders, absent) = (named(&[Arrival::Placeholder]), named(&[Arrival::Missing, Arrival::Empty]));
+    let placeholders = named(|variable| variable.shape == Arrival::Placeholder);
+    // An env file may well leave an optional setting empty.
+    let absent = named(|Variable { name, shape, .. }| {
+        *shape == Arrival::Missing || (*shape == Arrival::Empty && (is_credential(name) || is_address(name)))
+    });
     let (cause, names) = match (&record.error, record.claude_code) {
         (Some(_), _) => (Cause::CredentialMissing, Vec::new()),
         _ if placeholders.is_empty() && absent.is_empty() => {

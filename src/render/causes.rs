@@ -5,14 +5,14 @@ use serde_json::json;
 
 use super::markdown::{escape, fix};
 use super::table::columns;
-use super::text::paragraph;
+use super::text::{paragraph, plain_marks};
 use super::{Block, blocks};
 use crate::causes::{Cause, Fix};
 
 fn general(fix: &Fix) -> String {
     let apps = fix.apps.iter().map(|app| app.label()).chain(fix.systems.iter().map(|os| os.label()));
     let scope: Vec<&str> = apps.chain(fix.author.then_some("for the author")).collect();
-    let text = fix.text.replace("{names}", "the variable").replace("{name}", "NAME");
+    let text = fix.text.replace("{names}", "NAME").replace("{name}", "NAME");
     if scope.is_empty() { text } else { format!("({}) {text}", scope.join(", ")) }
 }
 
@@ -32,7 +32,10 @@ pub fn text(cause: Option<Cause>) -> String {
     let sheet = cause.sheet();
     let mut out =
         format!("{}: {}\n\n{}", cause.id().bold(), sheet.summary, paragraph("", sheet.explanation.trim()));
-    out.extend(example(cause).map(|line| format!("\n{}\n{}", "In a log".bold(), paragraph("  ", line))));
+    out.extend(
+        example(cause)
+            .map(|line| format!("\n{}\n{}", "In a log".bold(), paragraph("  ", &plain_marks(line)))),
+    );
     out += &format!("\n{}\n", "What to do".bold());
     for fix in sheet.fixes.iter().map(general) {
         out.extend(blocks(&fix).into_iter().map(|block| match block {

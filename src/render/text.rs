@@ -63,7 +63,7 @@ pub fn report(report: &Redacted<Report>, verbose: bool) -> String {
 }
 
 /// The hosts' own marks in quoted lines. PowerShell turns them into `??` in a pipe.
-fn plain_marks(text: &str) -> String {
+pub(super) fn plain_marks(text: &str) -> String {
     let plain = |c| match c {
         '—' | '–' | '·' => '-',
         '✔' | '✓' => '+',

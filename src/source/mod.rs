@@ -65,6 +65,7 @@ pub struct Haul {
     pub pasted: Declared,
     pub unread: Vec<Unread>,
     pub bundle: Contents,
+    config_bytes: u64,
 }
 
 /// Reads files that are known to be logs.
@@ -149,6 +150,7 @@ impl Haul {
             all.unread.append(&mut haul.unread);
             all.bundle.append(haul.bundle);
         }
+        all.logs.files.sort_by(|a, b| a.name.cmp(&b.name));
         all.pasted.servers.sort_by(|a, b| (&a.entry.file, a.entry.line).cmp(&(&b.entry.file, b.entry.line)));
         all
     }
@@ -234,8 +236,8 @@ impl Haul {
     }
 
     fn keep_config(&mut self, document: Document) -> io::Result<()> {
-        let held: usize = self.configs.values().map(|config| config.text.len()).sum();
-        if (held + document.text.len()) as u64 > limits::SENT_CONFIG_BYTES {
+        self.config_bytes += document.text.len() as u64;
+        if self.config_bytes > limits::SENT_CONFIG_BYTES {
             return Err(io::Error::other(format!(
                 "the configs exceed {} in all",
                 limits::size(limits::SENT_CONFIG_BYTES)

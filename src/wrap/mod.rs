@@ -46,7 +46,7 @@ fn variable_name(text: &str) -> Result<String, std::convert::Infallible> {
     Ok(text.split('=').next().unwrap_or(text).to_owned())
 }
 
-/// Returns only if the server could not be launched, or on Windows when it has ended.
+/// Returns only if the server could not be launched.
 pub fn run(machine: &Machine, options: &Options) -> u8 {
     let Some((program, arguments)) = options.command.split_first() else { return OWN_FAILURE };
     let program_name = words::file_name(&program.to_string_lossy()).to_owned();
