@@ -4,10 +4,10 @@
 //! interface that stays stable; this library serves the binary, the tests and the fuzzers.
 
 mod advice;
-mod bundle;
+pub mod bundle;
 pub mod case;
 pub mod causes;
-mod check;
+pub mod check;
 pub mod cli;
 pub mod collect;
 pub mod config;
@@ -22,7 +22,7 @@ pub mod machine;
 mod parallel;
 mod record;
 pub mod redact;
-mod render;
+pub mod render;
 pub mod report;
 mod scan;
 mod source;

@@ -106,7 +106,13 @@ fn listed(case: &Case, server: &Server) -> Listed {
         by_option.or(reserved.map(|(field, _)| format!("cloud Cowork reserves the name in {}", field.part)));
     let Standing { status, reason } = match dropped {
         Some(reason) if server.starts() => Standing::new(Status::Dropped, reason),
-        _ => server.standing.clone(),
+        _ => match server.unseen_option() {
+            Some(option) => Standing::new(
+                Status::Starts,
+                format!("only if {option} has a value, which mcpwhy cannot see; /plugin manage sets it"),
+            ),
+            None => server.standing.clone(),
+        },
     };
     let general = |cause: Cause| {
         cause

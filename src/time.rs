@@ -126,7 +126,7 @@ impl Zone {
             return None;
         }
         let (number, unit) = match age.num_minutes() {
-            0 => return Some("just now".to_owned()),
+            0 => return Some("moments ago".to_owned()),
             1..120 => (age.num_minutes(), "minute"),
             120..2880 => (age.num_hours(), "hour"),
             _ => (age.num_days(), "day"),

@@ -37,16 +37,8 @@ pub fn blank(name: &str) -> String {
 
 /// A field's value as it may be shown. A short setting such as `eu` or `true` shows, since the entry needs it.
 fn shown(field: &Field) -> String {
-    let role = match field.part {
-        _ if field.is_credential && !field.value.starts_with('-') && !field.value.contains(['=', ':']) => {
-            Role::Credential
-        }
-        Part::Env(_) if field.is_credential => Role::Credential,
-        Part::Env(_) if field.value.len() <= 5 && field.references.is_empty() => return field.value.clone(),
-        Part::Env(_) => Role::Private,
-        _ => Role::Launch,
-    };
-    mask_value(&field.value, role)
+    let is_setting = field.role == Role::Private && field.value.len() <= 5 && field.references.is_empty();
+    if is_setting { field.value.clone() } else { mask_value(&field.value, field.role) }
 }
 
 impl Entry {
@@ -131,7 +123,7 @@ impl Entry {
         let names = crate::words::distinct(
             names.chain(variables.iter().filter(|name| !server.refers_to(name)).cloned()),
         );
-        entry.env.retain(|(key, value)| host_expands || !(names.contains(key) && value.starts_with("${")));
+        entry.env.retain(|(key, value)| !(names.contains(key) && value.starts_with("${")));
         if launch.is_wrapped() {
             entry.args.splice(1..1, ["--env-file".to_owned(), env_file.to_owned()]);
         } else {

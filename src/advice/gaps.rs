@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use crate::case::{Case, Origin};
 use crate::causes::Cause;
 use crate::config::App;
-use crate::correlate::Assessment;
-use crate::events::Launcher;
+use crate::correlate::{Assessment, Draft};
+use crate::events::{Channel, Launcher, Line};
 use crate::hosts::{claude_code, desktop};
 use crate::limits;
 use crate::machine::Os;
@@ -23,9 +23,9 @@ pub enum Filtered {
 
 pub fn blind_spots(case: &Case, assessments: &[Assessment], verdict: Verdict) -> Vec<String> {
     let unverified = |app| {
-        assessments.iter().any(|each| {
-            each.stage == Stage::Connected && each.subject.app == Some(app) && !each.has_desktop_copy
-        })
+        assessments
+            .iter()
+            .any(|each| each.stage == Stage::Connected && each.subject.app == Some(app) && !each.has_copy)
     };
     let mut notes = Vec::new();
     if verdict == Verdict::Healthy && unverified(App::Cowork) {
@@ -36,6 +36,12 @@ pub fn blind_spots(case: &Case, assessments: &[Assessment], verdict: Verdict) ->
             "A connection does not test a server's key. Use one of its tools, then run mcpwhy again."
                 .to_owned(),
         );
+    }
+    let unseen = assessments
+        .iter()
+        .filter(|each| each.stage == Stage::NotSeen && each.subject.app == Some(App::ClaudeCode));
+    for server in unseen.filter_map(|each| each.subject.definition) {
+        notes.extend(server.unseen_option().map(|option| format!("Server \"{}\" starts only if {option} has a value, which mcpwhy cannot see. If it is missing, run /plugin manage in claude.", server.name)));
     }
     if !case.logs.references.is_empty() {
         let references = words::list(&case.logs.references);
@@ -77,6 +83,15 @@ fn folder(os: Option<Os>, of: fn(Os) -> &'static str) -> String {
     }
 }
 
+/// mcp.log and `claude mcp list` say that a server ended. Only its own log says why.
+fn lacks_last_words(draft: &Draft) -> bool {
+    let is_own = |line: &Line| {
+        line.channel == Channel::Stderr
+            || ["mcp-server-", "mcp-logs-"].iter().any(|name| line.file.contains(name))
+    };
+    draft.is_live() && draft.cause == Cause::ServerCrashed && !draft.quotes.iter().any(is_own)
+}
+
 pub fn requests(
     case: &Case,
     assessments: &[Assessment],
@@ -101,23 +116,17 @@ pub fn requests(
         Filtered::No => {}
     }
     if verdict != Verdict::Inconclusive {
-        // mcp.log says that a server ended. Only its own log says why.
-        let lacks_stderr = |each: &&Assessment| {
-            let is_bare = |draft: &crate::correlate::Draft| {
-                draft.is_live()
-                    && draft.cause == Cause::ServerCrashed
-                    && draft.quotes.iter().all(|line| {
-                        !line.file.contains("mcp-server-") && line.channel != crate::events::Channel::Stderr
-                    })
-            };
-            each.subject.app == Some(App::Desktop) && each.drafts.iter().any(is_bare)
+        let is_bare = |each: &&Assessment| {
+            case.facts.origin == Origin::Sent && each.drafts.iter().any(lacks_last_words)
         };
-        let names = assessments
-            .iter()
-            .filter(lacks_stderr)
-            .filter_map(|each| each.subject.name.as_ref())
-            .filter(|_| case.facts.origin == Origin::Sent);
-        return names.map(|name| format!("Please also send mcp-server-{name}.log, which holds the server's last words. It is in {}.", desktop_logs())).collect();
+        let ask = |each: &Assessment| {
+            match (each.subject.app, &each.subject.name) {
+            (Some(App::Desktop), Some(name)) => Some(format!("Please also send mcp-server-{name}.log, which holds the server's last words. It is in {}.", desktop_logs())),
+            (Some(App::Cowork), _) => None,
+            _ => Some("The server's own log may say why it exited. Please run `mcpwhy` on that machine (for Claude Code, in the project's folder), or send the zip that `mcpwhy bundle` writes there.".to_owned()),
+        }
+        };
+        return words::distinct(assessments.iter().filter(is_bare).filter_map(ask));
     }
     let has_seen = |launcher| case.logs.tracks.keys().any(|key| key.launcher == launcher);
     let (saw_code, saw_desktop) = (
@@ -127,7 +136,7 @@ pub fn requests(
     if case.facts.origin == Origin::Located {
         let mut requests = vec!["Quit Claude fully, start it, make the problem happen, and run mcpwhy again. `mcpwhy paths` shows where it looks.".to_owned()];
         requests.extend((!saw_desktop).then(|| {
-            "For Claude Code, run mcpwhy in the project's folder, after `claude mcp list`.".to_owned()
+            "For Claude Code, start `claude` once in the project's folder, then run mcpwhy there.".to_owned()
         }));
         return requests;
     }

@@ -36,7 +36,7 @@ pub fn report(case: &Case, assessments: &[Assessment], filtered: Filtered) -> Re
         (
             draft.state != State::Current,
             draft.severity,
-            assessment.has_desktop_copy,
+            assessment.has_copy,
             is_symptom,
             draft.doubt(),
             recency,
@@ -48,9 +48,7 @@ pub fn report(case: &Case, assessments: &[Assessment], filtered: Filtered) -> Re
         |assessment: &&Assessment| assessment.subject.name.is_some() || assessment.stage >= Stage::Connected;
     let servers: Vec<ServerState> = assessments.iter().filter(is_server).map(state).collect();
 
-    let any = |stage| {
-        assessments.iter().any(|assessment| assessment.stage == stage && !assessment.has_desktop_copy)
-    };
+    let any = |stage| assessments.iter().any(|assessment| assessment.stage == stage && !assessment.has_copy);
     let is_incomplete =
         case.logs.overflowed || case.unread.iter().any(|unread| unread.was_given) || any(Stage::Failed);
     let verdict = if findings.iter().any(Finding::is_live) {

@@ -25,28 +25,33 @@ pub fn tailor(case: &Case, assessment: &Assessment, draft: &Draft, fixes: &mut V
     let is_local = server.is_none_or(|server| !server.is_remote());
     let Some(name) = subject.name.as_ref().filter(|_| draft.mend.is_none()) else { return };
     let in_cowork = subject.app == Some(App::Cowork) || (subject.app.is_none() && subject.plugin.is_some());
-    if let Some(file) = server
-        .and_then(|server| Launch::of(server).wrap_option("--env-file"))
-        .filter(|_| matches!(draft.cause, EnvNotExpanded | EnvUnset | CredentialMissing))
+    if let Some(file) = server.and_then(|server| Launch::of(server).wrap_option("--env-file")).map(printable)
     {
-        if draft.parts.iter().all(|(part, _)| matches!(part, Part::Env(_))) {
-            fixes.insert(
+        let is_absent = matches!(draft.cause, EnvNotExpanded | EnvUnset | CredentialMissing);
+        if is_absent && draft.parts.iter().all(|(part, _)| matches!(part, Part::Env(_))) {
+            let lines = code(env_lines(&draft.variables));
+            let fix = match draft.variables.is_empty() {
+                true => format!("Add the variable to {file}, then start Claude again."),
+                false => {
+                    format!("Add this to {file}, with your own values, then start Claude again:\n{lines}")
+                }
+            };
+            return fixes.insert(0, fix);
+        } else if is_absent {
+            return;
+        } else if matches!(draft.cause, AuthRejected | CredentialMalformed) {
+            return fixes.insert(
                 0,
-                format!(
-                    "Add this to {}, with your own values, then start Claude again:\n{}",
-                    printable(file),
-                    code(env_lines(&draft.variables))
-                ),
+                format!("Its values come from {file}. Check them there, then start Claude again."),
             );
         }
-        return;
     }
     if in_cowork && is_cowork_fault && is_local {
         let entry = server.map_or_else(
             || Entry::outline(name, &draft.variables),
             |server| Entry::literal(server, plugin_root(case, server)),
         );
-        *fixes = vec![match assessment.has_desktop_copy {
+        *fixes = vec![match assessment.has_copy {
             true => format!(
                 "{CONFIG_FILE} already has an entry for it. Mend any problem reported for that entry, then quit Claude fully and start it again."
             ),
@@ -66,9 +71,9 @@ pub fn tailor(case: &Case, assessment: &Assessment, draft: &Draft, fixes: &mut V
         let command = shell::approve_for_one_run(name, os.unwrap_or(Os::Linux));
         fixes.insert(1.min(fixes.len()), format!("To approve it for one run only:\n{}", code([command])));
     }
-    if let Some(server) = server.filter(|_| {
-        matches!(draft.cause, EnvNotExpanded | EnvUnset) && is_local && !assessment.has_desktop_copy
-    }) {
+    if let Some(server) = server
+        .filter(|_| matches!(draft.cause, EnvNotExpanded | EnvUnset) && is_local && !assessment.has_copy)
+    {
         fixes
             .splice(1.min(fixes.len())..1.min(fixes.len()), wrap_steps(case, server, subject.app, draft, os));
     }
@@ -203,7 +208,10 @@ fn wrap_steps(
         Entry::wrapped(server, plugin_root(case, server), &program, &file, &draft.variables, in_claude_code);
     let placing = match (server.owner.scope, in_claude_code) {
         (Scope::Plugin, true) => {
-            format!("Add this to \"mcpServers\" in your project's .mcp.json:\n{}", code(entry.lines()))
+            format!(
+                "Add this to \"mcpServers\" in your project's .mcp.json, then start claude and approve it:\n{}",
+                code(entry.lines())
+            )
         }
         (Scope::Plugin | Scope::Project, false) => {
             let insertion = case.inventory.desktop_config.as_ref().map(|config| &config.insertion);

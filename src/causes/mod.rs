@@ -184,6 +184,8 @@ pub enum Flag {
     NotInCalls,
     /// The host's complaint. On the server's stderr the same words are about something else.
     NotOnStderr,
+    /// It may match across several indented lines of stderr.
+    Multiline,
     /// It says only that the server's process ended.
     Exit,
     /// It is worth a note, and is no fault.

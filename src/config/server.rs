@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::secrecy::Role;
 use super::{Flaw, Json, Owner, Reference, Spot, Standing, Status, Weight, references, secrecy, shape};
 use crate::machine::Os;
 use crate::words::{self, is_credential};
@@ -73,6 +74,8 @@ pub struct Field {
     pub references: Vec<Reference>,
     /// Its name, or the flag before it, says that it holds a credential.
     pub is_credential: bool,
+    /// How much of it may be shown.
+    pub role: Role,
     /// Its JSON string's bytes in the entry.
     span: std::ops::Range<usize>,
 }
@@ -143,6 +146,14 @@ impl Server {
         self.fields.iter().flat_map(|field| &field.references).any(|reference| reference.name == name)
     }
 
+    /// A required option that it uses, and whose value would be in a credential store.
+    pub fn unseen_option(&self) -> Option<String> {
+        let options = self.owner.plugin()?.options.iter().flatten();
+        let unseen = options
+            .filter(|(_, setting)| setting.required && !setting.has_default && setting.is_set.is_none());
+        unseen.map(|(key, _)| format!("user_config.{key}")).find(|name| self.starts() && self.refers_to(name))
+    }
+
     pub fn sets_env(&self, name: &str) -> bool {
         self.fields.iter().any(|field| matches!(&field.part, Part::Env(key) if key == name))
     }
@@ -196,17 +207,24 @@ fn fields(entry: Json, replacement: Option<Json>) -> Vec<Field> {
     let mut fields: Vec<Field> = Vec::new();
     for (part, json) in parts {
         let Some(value) = json.string() else { continue };
-        let is_credential = match &part {
-            Part::Env(key) | Part::Header(key) => is_credential(key),
-            Part::Argument(_) => {
-                let named = value
-                    .split_once(['=', ':'])
-                    .is_some_and(|(name, _)| is_credential(words::start_of(name, 64)));
-                named || fields.last().is_some_and(|flag| secrecy::is_credential_flag(&flag.value))
-            }
-            Part::Command | Part::Url => false,
+        let follows_flag = fields.last().is_some_and(|flag| secrecy::is_credential_flag(&flag.value));
+        let role = match &part {
+            Part::Env(key) | Part::Header(key) if is_credential(key) => Role::Credential,
+            Part::Env(_) | Part::Header(_) => Role::Private,
+            Part::Argument(_) if follows_flag => Role::Credential,
+            Part::Argument(_) | Part::Command | Part::Url => Role::Launch,
         };
-        fields.push(Field { part, references: references(&value), is_credential, value, span: json.span() });
+        let names_one = matches!(part, Part::Argument(_))
+            && value.split_once(['=', ':']).is_some_and(|(name, _)| is_credential(words::start_of(name, 64)));
+        let is_credential = role == Role::Credential || names_one;
+        fields.push(Field {
+            part,
+            references: references(&value),
+            is_credential,
+            role,
+            value,
+            span: json.span(),
+        });
     }
     fields
 }

@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 
 use super::Draft;
 use super::history::History;
-use crate::causes::Cause;
+use crate::causes::{Cause, Flag};
 use crate::config::Part;
 use crate::events::Phase;
 use crate::report::{Severity, State};
@@ -76,6 +76,9 @@ fn explains(root: &Draft, symptom: &Draft) -> bool {
     let same_names = symptom.variables.iter().any(|name| names().any(|own| own == name));
     // A default is a real value, and a blank in a sent config is probably its sender's redaction.
     let is_known = root.remark.is_none() || root.cause == EnvUnset;
+    // An endpoint may answer a bad key with any status.
+    let is_vague =
+        symptom.cause == Unreachable && symptom.wording.is_none_or(|wording| wording.has(Flag::HidesKey));
     match symptom.cause {
         _ if root.cause == symptom.cause || !is_known => false,
         ServerCrashed => {
@@ -102,7 +105,7 @@ fn explains(root: &Draft, symptom: &Draft) -> bool {
         Unreachable | ConfigInvalid => {
             !is_minor
                 && (is_bad_value || root.cause == CredentialMissing)
-                && on_address
+                && (on_address || (on_credential && is_vague))
                 && (symptom.cause == Unreachable || symptom.mend.is_none())
         }
         CommandNotFound => {

@@ -235,8 +235,21 @@ impl<'a> History<'a> {
             .iter()
             .all(|line| line.time.is_some_and(|time| self.zone.least_gap(time, now) > ANOTHER_DAY));
         // Hosted connectors and `--mcp-config` servers are in no config, so absence alone proves little.
+        let session = |line: &Line| {
+            self.case
+                .logs
+                .files
+                .iter()
+                .find(|file| file.name == line.file)
+                .and_then(|file| file.session.as_ref())
+        };
+        let in_later_session = |launch: &Line| {
+            after_all(launch, AT_ALL)
+                && session(launch).is_some()
+                && lines.iter().all(|line| session(line) != session(launch))
+        };
         let is_removed = is_located
-            && is_old
+            && (is_old || launches.clone().any(in_later_session))
             && subject.app == Some(App::ClaudeCode)
             && self.case.inventory.environment.is_some();
         (is_removed || launches.any(|launch| after_all(launch, ANOTHER_DAY))).then_some("not seen since")

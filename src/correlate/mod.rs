@@ -15,9 +15,10 @@ use crate::case::{Case, Origin};
 use crate::causes::Cause;
 use crate::config::{App, Scope, Status};
 use crate::events::Summary;
-use crate::hosts::{Host, Situation};
+use crate::hosts::{Host, Launch, Situation};
 use crate::report::{Basis, Severity, Stage, State};
 use crate::time::{Time, Zone};
+use crate::words;
 
 /// One server, or the app as a whole, and what was found about it.
 #[derive(Debug)]
@@ -25,8 +26,8 @@ pub struct Assessment<'a> {
     pub subject: Subject<'a>,
     pub drafts: Vec<Draft>,
     pub stage: Stage,
-    /// A plugin's server also has an entry in the Desktop config.
-    pub has_desktop_copy: bool,
+    /// A plugin's server also has an entry in the user's own config, as the fixes advise.
+    pub has_copy: bool,
 }
 
 impl Assessment<'_> {
@@ -91,7 +92,7 @@ fn assess<'a>(case: &'a Case, history: &History, subject: Subject<'a>) -> Assess
         drafts.iter_mut().filter(is_flaw).filter(|_| has_other).for_each(Draft::doubt_the_copy);
     }
     let stage = history.stage(&subject, &drafts);
-    Assessment { subject, drafts, stage, has_desktop_copy: false }
+    Assessment { subject, drafts, stage, has_copy: false }
 }
 
 fn predictions(case: &Case, subject: &Subject) -> Vec<Draft> {
@@ -125,12 +126,8 @@ fn predictions(case: &Case, subject: &Subject) -> Vec<Draft> {
 
 /// Flaws of whole files, and rejections of servers whose definitions are not at hand.
 fn add_file_findings<'a>(case: &'a Case, assessments: &mut Vec<Assessment<'a>>) {
-    let alone = |subject, draft| Assessment {
-        subject,
-        drafts: vec![draft],
-        stage: Stage::NotSeen,
-        has_desktop_copy: false,
-    };
+    let alone =
+        |subject, draft| Assessment { subject, drafts: vec![draft], stage: Stage::NotSeen, has_copy: false };
     for (owner, flaw) in &case.inventory.declared.flaws {
         let mut draft = predict::for_file(flaw);
         let same_app = |app: Option<App>| subject::same_family(app, owner.app);
@@ -171,28 +168,30 @@ fn add_file_findings<'a>(case: &'a Case, assessments: &mut Vec<Assessment<'a>>) 
     }
 }
 
-/// A plugin's fault stops mattering once the same server works from the Desktop config.
+/// A plugin's fault stops mattering once the same server works from an entry that the user made.
 fn apply_workarounds(assessments: &mut [Assessment]) {
-    let is_copy = |other: &&Assessment| {
-        other.subject.definition.is_some_and(|server| server.owner.scope == Scope::Desktop)
-    };
-    let copies: Vec<(Option<String>, bool)> = (assessments.iter().filter(is_copy))
-        .map(|copy| {
-            (
-                copy.subject.name.clone(),
-                copy.stage >= Stage::Connected && !copy.drafts.iter().any(Draft::is_live),
-            )
-        })
-        .collect();
-    for assessment in assessments.iter_mut().filter(|assessment| assessment.subject.app == Some(App::Cowork))
-    {
-        let Some(&(_, works)) = copies.iter().find(|(name, _)| *name == assessment.subject.name) else {
-            continue;
+    let copy = |other: &Assessment| {
+        let server = other.subject.definition?;
+        let serves = match (server.owner.scope, server.owner.app) {
+            (Scope::Desktop, _) => App::Cowork,
+            (Scope::Plugin, _) => return None,
+            (_, app) => app.filter(|app| *app == App::ClaudeCode && Launch::of(server).is_wrapped())?,
         };
-        assessment.has_desktop_copy = true;
-        for draft in assessment.drafts.iter_mut().filter(|draft| works && draft.is_live()) {
+        let works = other.stage >= Stage::Connected && !other.drafts.iter().any(Draft::is_live);
+        Some((serves, server.name.clone(), works.then(|| words::file_name(&server.entry.file).to_owned())))
+    };
+    let copies: Vec<_> = assessments.iter().filter_map(copy).collect();
+    for assessment in assessments {
+        let Subject { app, name, plugin, .. } = &assessment.subject;
+        let is_plugins = plugin.is_some() || *app == Some(App::Cowork);
+        let found = copies
+            .iter()
+            .find(|(serves, own, _)| is_plugins && Some(*serves) == *app && Some(own) == name.as_ref());
+        assessment.has_copy = found.is_some();
+        let Some((.., Some(file))) = found else { continue };
+        for draft in assessment.drafts.iter_mut().filter(|draft| draft.is_live()) {
             draft.severity = Severity::Note;
-            draft.remark = Some("worked around: it connects from claude_desktop_config.json".to_owned());
+            draft.remark = Some(format!("worked around: it connects from {file}"));
         }
     }
 }

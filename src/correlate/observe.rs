@@ -77,6 +77,11 @@ pub fn observed(case: &Case, subject: &Subject, fault: &Fault) -> Option<Draft> 
         });
         draft.variables.first()?;
     }
+    if in_claude_code && server.is_none() && !is_hosted && case.inventory.environment.is_some() {
+        draft.notes.push(
+            "no config here defines this server; if you have removed it, this no longer matters".to_owned(),
+        );
+    }
     describe(&mut draft, subject, fault);
     Some(draft)
 }

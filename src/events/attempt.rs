@@ -1,48 +1,11 @@
 //! One try at starting and using a server, and the judgement of how it went.
 
-use std::collections::VecDeque;
-
+use super::clue::Clue;
+use super::stderr::{HELD_LINES, LAST_WORDS, Stderr};
 use super::summary::keep_later;
 use super::{Channel, Fault, Line, Outcome, Phase, Strength, Track};
-use crate::causes::{Cause, Flag, Reading, Voice, classify};
+use crate::causes::{Cause, Flag, Reading, Voice};
 use crate::time::Time;
-use crate::words;
-
-/// Lines of stderr held for each server, in case it fails.
-const HELD_LINES: usize = 30;
-/// Of those, how many may explain an exit after the handshake.
-const LAST_WORDS: usize = 12;
-/// A wording below this rank explains a failure, and establishes none.
-const DECISIVE: u8 = 50;
-
-/// A line that names a cause.
-#[derive(Debug, Clone)]
-struct Clue {
-    rank: u8,
-    reading: Reading,
-    line: Line,
-}
-
-impl Clue {
-    fn read(line: &Line, voice: Voice) -> Option<Clue> {
-        let voice =
-            if voice == Voice::Any && line.channel == Channel::Stderr { Voice::Stderr } else { voice };
-        let reading = classify(&line.message(), voice)?;
-        // The fatal line beats a warning that the server went on from.
-        let lead = words::start_of(&line.text, 48).to_ascii_lowercase();
-        let goes_on =
-            ["warn", "info", "debug", "notice", "deprecat"].iter().any(|level| lead.contains(level));
-        let is_minor = goes_on && !lead.contains("error") && reading.wording.rank < 95;
-        Some(Clue { rank: reading.wording.rank / if is_minor { 2 } else { 1 }, reading, line: line.clone() })
-    }
-
-    /// The better of two. Of equals the one that names variables, and then the later.
-    fn better(a: Option<Clue>, b: Option<Clue>) -> Option<Clue> {
-        a.into_iter()
-            .chain(b)
-            .max_by_key(|clue| (clue.rank, !clue.reading.names.is_empty(), clue.line.number))
-    }
-}
 
 /// What the end of a file allows to be concluded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,8 +29,7 @@ struct State {
     failed_call: Option<Line>,
     /// The best of the host's lines, and of stderr lines that are no longer held.
     clue: Option<Clue>,
-    stderr: VecDeque<Line>,
-    stack_frame: Option<Line>,
+    stderr: Stderr,
     closing: bool,
     headers: Option<(Line, bool)>,
     /// The id of a call in a log that does not show results, and the line that tells of it.
@@ -113,8 +75,8 @@ impl Attempt {
         }
         self.state.clue = None;
         self.state.closing = false;
-        // A start-up banner explains no later failure, unless it shows a placeholder that the server received.
-        self.state.stderr.retain(|line| line.text.contains("${"));
+        // A start-up banner explains no later failure.
+        keep_later(&mut self.track.banner, self.state.stderr.keep_echoes());
         self.state.handshake = Some(line);
     }
 
@@ -123,7 +85,7 @@ impl Attempt {
             self.handshake(line.clone());
         }
         self.settle_call();
-        self.state.stderr.clear();
+        self.state.stderr.lines.clear();
         self.state.call = Some(line);
     }
 
@@ -144,10 +106,7 @@ impl Attempt {
                 .get(&(clue.reading.cause, Phase::Call, Strength::Fault))
                 .is_some_and(is_echo)
             {
-                let echoes = self.state.stderr.iter().filter(|line| line.text.contains("${"));
-                let echo = echoes
-                    .filter_map(|line| Clue::read(line, Voice::Call))
-                    .rfind(|echo| echo.reading.wording.has(Flag::Echo));
+                let echo = self.state.stderr.echo();
                 self.record(Phase::Call, Strength::Fault, echo.or(Some(clue)), Some(line));
             }
         } else {
@@ -157,7 +116,7 @@ impl Attempt {
 
     pub fn call_opened(&mut self, id: u64, line: Line) {
         self.settle_call();
-        self.state.stderr.retain(|line| line.text.contains("${"));
+        self.state.stderr.keep_echoes();
         self.state.open_call = Some((id, line));
     }
 
@@ -170,10 +129,10 @@ impl Attempt {
             return;
         }
         let recovers = |line: &Line| ["etry", "efresh"].iter().any(|word| line.text.contains(word));
-        let refusal = self.best_of_stderr(Voice::Call, HELD_LINES).filter(|clue| clue.rank >= 69);
-        if refusal.is_some() && !self.state.stderr.iter().any(recovers) {
+        let refusal = self.state.stderr.best(Voice::Call, HELD_LINES).filter(Clue::is_telling);
+        if refusal.is_some() && !self.state.stderr.lines.iter().any(recovers) {
             self.record(Phase::Call, Strength::Likely, refusal, Some(line));
-            self.state.stderr.clear();
+            self.state.stderr.lines.clear();
         } else {
             self.call_succeeded(Line { text: super::traffic::CALL_SUCCEEDED.into(), ..line });
         }
@@ -197,15 +156,15 @@ impl Attempt {
 
     /// A line of the host's that would explain a failure.
     pub fn suspect(&mut self, line: &Line) {
-        let clue = Clue::read(line, Voice::Any).filter(|clue| !clue.reading.wording.has(Flag::Exit));
+        let clue = Clue::read(line, Voice::Any).filter(|clue| !clue.has(Flag::Exit));
         self.state.clue = Clue::better(self.state.clue.take(), clue);
     }
 
     /// An error of the host's, which is a failure if it names a cause.
     pub fn complain(&mut self, line: Line) {
         match Clue::read(&line, Voice::Any) {
-            Some(clue) if clue.reading.wording.has(Flag::Exit) => self.fail(line),
-            Some(clue) if clue.rank >= DECISIVE && !self.is_connected() => self.fail(line),
+            Some(clue) if clue.has(Flag::Exit) => self.fail(line),
+            Some(clue) if clue.is_decisive() && !self.is_connected() => self.fail(line),
             Some(clue) if clue.reading.cause == Cause::StdoutPollution => {
                 self.record(Phase::Run, Strength::Hint, Some(clue), None)
             }
@@ -223,18 +182,8 @@ impl Attempt {
         self.state.headers = Some((line, sends));
     }
 
-    /// Holds a line of stderr. It is read only if something fails, so a chatty server costs little.
     pub fn hold(&mut self, line: Line) {
-        let text = line.text.trim_start();
-        if text.starts_with("at ") || text.starts_with("File \"") || text.starts_with("goroutine ") {
-            self.state.stack_frame.get_or_insert(line);
-            return;
-        }
-        self.state.stderr.push_back(line);
-        if self.state.stderr.len() > HELD_LINES
-            && let Some(oldest) = self.state.stderr.pop_front()
-            && !self.is_connected()
-        {
+        if let Some(oldest) = self.state.stderr.hold(line).filter(|_| !self.is_connected()) {
             self.state.clue = Clue::better(self.state.clue.take(), Clue::read(&oldest, Voice::Any));
         }
     }
@@ -273,44 +222,24 @@ impl Attempt {
         }
     }
 
-    fn best_of_stderr(&self, voice: Voice, lines: usize) -> Option<Clue> {
-        let recent = self.state.stderr.iter().skip(self.state.stderr.len().saturating_sub(lines));
-        recent.map(|line| Clue::read(line, voice)).fold(None, Clue::better)
-    }
-
-    /// The best clue, or else one that a line break cut in two.
     fn best_clue(&mut self, lines: usize) -> Option<Clue> {
-        let best = Clue::better(self.state.clue.take(), self.best_of_stderr(Voice::Any, lines));
-        if best.as_ref().is_some_and(|clue| clue.rank >= DECISIVE) {
-            return best;
+        match Clue::better(self.state.clue.take(), self.state.stderr.best(Voice::Any, lines)) {
+            Some(best) if best.is_decisive() => Some(best),
+            weak => self.state.stderr.best_across_lines(lines).or(weak),
         }
-        let stderr = &self.state.stderr;
-        let continues = |(a, b): &(&Line, &Line)| {
-            a.number + 1 == b.number && (a.text.len() >= 60 || b.text.starts_with("  "))
-        };
-        let pairs = stderr
-            .iter()
-            .zip(stderr.iter().skip(1))
-            .skip(stderr.len().saturating_sub(lines))
-            .filter(continues);
-        let joined =
-            pairs.map(|(a, b)| Line { text: format!("{} {}", a.text, b.text.trim()).into(), ..a.clone() });
-        let across = joined.map(|line| Clue::read(&line, Voice::Any)).fold(None, Clue::better);
-        across.filter(|clue| clue.rank >= DECISIVE).or(best)
     }
 
     fn settle_failure(&mut self) {
         let Some((failure, phase)) = self.state.failure.take() else { return };
         let clue = self.best_clue(if phase == Phase::Run { LAST_WORDS } else { HELD_LINES });
         self.record(phase, Strength::Fault, clue, Some(failure));
-        self.state.stderr.clear();
+        self.state.stderr.lines.clear();
         self.state.failed_call = None;
     }
 
     fn settle_call(&mut self) {
         let Some(call) = self.state.failed_call.take() else { return };
-        if let Some(clue) = self.best_of_stderr(Voice::Call, LAST_WORDS).filter(|clue| clue.rank >= DECISIVE)
-        {
+        if let Some(clue) = self.state.stderr.best(Voice::Call, LAST_WORDS).filter(Clue::is_decisive) {
             self.record(Phase::Call, Strength::Fault, Some(clue), Some(call));
         }
     }
@@ -320,8 +249,7 @@ impl Attempt {
         let is_excerpt = matches!(ending, Ending::ShortLog | Ending::Paste);
         if self.is_connected() {
             if ending != Ending::Next
-                && let Some(clue) =
-                    self.best_of_stderr(Voice::Call, LAST_WORDS).filter(|clue| clue.rank >= 69)
+                && let Some(clue) = self.state.stderr.best(Voice::Call, LAST_WORDS).filter(Clue::is_telling)
             {
                 let strength = if ending == Ending::Paste { Strength::Likely } else { Strength::Hint };
                 self.record(Phase::Call, strength, Some(clue), None);
@@ -330,8 +258,9 @@ impl Attempt {
             && let Some(clue) = self.best_clue(HELD_LINES)
         {
             let wording = clue.reading.wording;
-            let is_crash = self.state.stack_frame.is_some() && clue.reading.cause == Cause::ServerCrashed;
-            if clue.rank >= DECISIVE
+            let is_crash =
+                self.state.stderr.stack_frame.is_some() && clue.reading.cause == Cause::ServerCrashed;
+            if clue.is_decisive()
                 || is_crash
                 || (clue.line.channel == Channel::Text
                     && wording.has(Flag::Exit)
@@ -348,33 +277,33 @@ impl Attempt {
 
     fn record(&mut self, phase: Phase, strength: Strength, clue: Option<Clue>, failure: Option<Line>) {
         let state = &self.state;
-        let last_words = state.stderr.back().filter(|_| clue.is_none());
+        let last_words = state.stderr.last_words();
         let named = clue.as_ref().map(|clue| &clue.line).or(last_words);
-        let mut quotes: Vec<Line> = named.into_iter().chain(&failure).cloned().collect();
+        // A server that never answered may have said what it was doing instead.
+        let waiting = last_words
+            .filter(|_| clue.as_ref().is_some_and(|clue| clue.reading.cause == Cause::StartupTimeout));
+        let mut quotes: Vec<Line> = named.into_iter().chain(waiting).chain(&failure).cloned().collect();
         quotes.dedup_by_key(|line| line.number);
         let Some(last) = failure.as_ref().or(named).cloned() else { return };
 
-        let frame = [
-            state.start.as_ref(),
-            state.asked.as_ref(),
-            state.handshake.as_ref(),
-            state.stack_frame.as_ref(),
-        ];
-        let details =
-            [state.headers.as_ref().map(|(line, _)| line), state.open_call.as_ref().map(|(_, line)| line)];
-        let mut trail: Vec<Line> =
-            frame.into_iter().chain(details).flatten().chain(&state.stderr).cloned().collect();
-        trail.extend(
-            named
-                .filter(|line| state.stderr.iter().all(|held| held.number != line.number))
-                .into_iter()
-                .chain(&failure)
-                .cloned(),
-        );
+        let (headers, call) =
+            (state.headers.as_ref().map(|(line, _)| line), state.open_call.as_ref().map(|(_, line)| line));
+        let before = [state.start.as_ref(), state.asked.as_ref(), state.handshake.as_ref(), headers, call];
+        let unheld = named.filter(|line| state.stderr.lines.iter().all(|held| held.number != line.number));
+        let after = [unheld, state.stderr.stack_frame.as_ref(), failure.as_ref()];
+        let trail = before
+            .into_iter()
+            .flatten()
+            .chain(&state.stderr.lines)
+            .chain(after.into_iter().flatten())
+            .cloned()
+            .collect();
 
         // An HTTP request that fails in unknown words has no process that could have crashed.
-        let unexplained = if state.headers.is_some() { Cause::Unreachable } else { Cause::ServerCrashed };
-        let reading = clue.map(|clue| clue.reading);
+        let unexplained = if headers.is_some() { Cause::Unreachable } else { Cause::ServerCrashed };
+        let reading = clue
+            .map(|clue| clue.reading)
+            .filter(|reading| headers.is_none() || reading.cause != Cause::ServerCrashed);
         self.track.add(Fault {
             wording: reading.as_ref().map(|reading| reading.wording),
             sent_key: state.headers.as_ref().map(|(_, sends)| *sends),

@@ -5,12 +5,14 @@
 
 mod attempt;
 mod bytes;
+mod clue;
 mod code_log;
 mod frame;
 mod ledger;
 mod main_log;
 mod mcp_log;
 mod paste;
+mod stderr;
 mod summary;
 mod traffic;
 mod witness;

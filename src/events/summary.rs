@@ -130,6 +130,8 @@ pub struct Track {
     pub bare_failure: Trail,
     /// The latest launch in which `mcpwhy wrap` found every variable set.
     pub witness: Trail,
+    /// The stderr of the latest start that succeeded. No finding rests on it, but it may show a credential.
+    pub banner: Trail,
     pub faults: BTreeMap<(Cause, Phase, Strength), Fault>,
     /// The latest outcomes, oldest first.
     pub moments: Vec<(Time, Outcome)>,
@@ -172,6 +174,7 @@ impl Track {
         keep_later(&mut self.reload, other.reload);
         keep_later(&mut self.bare_failure, other.bare_failure);
         keep_later(&mut self.witness, other.witness);
+        keep_later(&mut self.banner, other.banner);
         for (key, fault) in other.faults {
             match self.faults.get_mut(&key) {
                 Some(known) => known.absorb(fault),

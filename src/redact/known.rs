@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use base64::prelude::*;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 
 use super::Certainty;
 use crate::config::secrecy::Secret;
@@ -23,12 +23,12 @@ const SETTINGS: &[&str] = &[
     "false", "oauth", "oauth2", "token", "basic", "bearer", "api_key", "api-key", "apikey", "header",
     "password", "enabled", "disabled", "required", "optional", "default",
 ];
-const IN_A_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 #[derive(Debug)]
 pub struct Known {
     searcher: Option<AhoCorasick>,
-    certainties: Vec<Certainty>,
+    /// In order.
+    forms: Vec<(String, Certainty)>,
 }
 
 impl Known {
@@ -49,26 +49,73 @@ impl Known {
         builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::NoncontiguousNFA));
         let searcher =
             (!forms.is_empty()).then(|| builder.build(forms.keys()).expect("the configs' size is limited"));
-        Known { searcher, certainties: forms.into_values().collect() }
+        Known { searcher, forms: forms.into_iter().collect() }
     }
 
     pub fn find(&self, text: &str) -> Vec<(Range<usize>, Certainty)> {
         let in_word = |c: char| c.is_ascii_alphanumeric() || "+=_-%".contains(c);
-        let hits = self.searcher.iter().flat_map(|searcher| searcher.find_overlapping_iter(text));
-        let whole = |hit: aho_corasick::Match| {
-            let start = text[..hit.start()].trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len();
-            let end = text.len() - text[hit.end()..].trim_start_matches(in_word).len();
-            (start..end, self.certainties[hit.pattern()])
+        let Some(searcher) = &self.searcher else { return Vec::new() };
+        let mut hits: Vec<_> =
+            searcher.find_overlapping_iter(text).map(|hit| (hit.range(), hit.pattern())).collect();
+        if text.contains(['%', '\\']) {
+            let (plain, origins) = unescape(text);
+            let original =
+                |hit: aho_corasick::Match| (origins[hit.start()]..origins[hit.end()], hit.pattern());
+            hits.extend(searcher.find_overlapping_iter(&plain).map(original));
+        }
+        let whole = |(hit, pattern): (Range<usize>, aho_corasick::PatternID)| {
+            let start = text[..hit.start].trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len();
+            let end = text.len() - text[hit.end..].trim_start_matches(in_word).len();
+            (start..end, self.forms[pattern.as_usize()].1)
         };
-        hits.map(whole).collect()
+        hits.into_iter().map(whole).chain(self.cut_short(text)).collect()
+    }
+
+    /// The start of a value at the end of a line that was cut, by its writer or as it was read.
+    fn cut_short(&self, text: &str) -> Option<(Range<usize>, Certainty)> {
+        let text = text.trim_end_matches([' ', '.', '…', '"', '}']);
+        let opens_a_value = |end: &str| {
+            let next = self.forms.get(self.forms.partition_point(|(form, _)| form.as_str() < end));
+            next.is_some_and(|(form, _)| {
+                form.starts_with(end) && !form.starts_with('/') && !form.contains(":/")
+            })
+        };
+        let mut starts = text.len().saturating_sub(LONGEST)..=text.len().checked_sub(SHORTEST_CREDENTIAL)?;
+        starts
+            .find(|&start| text.get(start..).is_some_and(opens_a_value))
+            .map(|start| (start..text.len(), Certainty::Possible))
     }
 }
 
+/// The text with its URL and string escapes undone, and for each byte of that where it stood. Encoders differ
+/// in which characters they escape, so the forms of a value cannot be listed.
+fn unescape(text: &str) -> (Vec<u8>, Vec<usize>) {
+    let (mut plain, mut origins, mut at) = (Vec::new(), Vec::new(), 0);
+    while let Some(first) = text[at..].chars().next() {
+        let hex = |from: usize, to: usize| u32::from_str_radix(text.get(at + from..at + to)?, 16).ok();
+        let byte = |from: usize| Some((vec![u8::try_from(hex(from, from + 2)?).ok()?], from + 2));
+        let escaped = match &text.as_bytes()[at..] {
+            [b'%', ..] => byte(1),
+            [b'\\', b'x', ..] => byte(2),
+            [b'\\', b'u', ..] => hex(2, 6).and_then(char::from_u32).map(|c| (c.to_string().into_bytes(), 6)),
+            [b'\\', mark, ..] if mark.is_ascii_punctuation() => Some((vec![*mark], 2)),
+            _ => None,
+        };
+        let (bytes, length) = escaped.unwrap_or_else(|| (first.to_string().into_bytes(), first.len_utf8()));
+        plain.extend(bytes);
+        origins.resize(plain.len(), at);
+        at += length;
+    }
+    origins.push(at);
+    (plain, origins)
+}
+
 fn forms_of(value: &str, is_credential: bool) -> Vec<String> {
-    let in_url = utf8_percent_encode(value, IN_A_URL).to_string();
     let in_json = serde_json::Value::from(value).to_string();
-    let mut forms =
-        vec![value.to_owned(), in_url.replace("%20", "+"), in_url, in_json[1..in_json.len() - 1].to_owned()];
+    // A password is written encoded in a URL, and used decoded. A form's encoding has + for a space.
+    let decoded = percent_decode_str(value).decode_utf8_lossy().into_owned();
+    let mut forms = vec![value.to_owned(), value.replace(' ', "+"), in_json[1..in_json.len() - 1].to_owned()];
+    forms.extend(Some(decoded.clone()).filter(|decoded| decoded.len() >= SHORTEST_CREDENTIAL));
     let start = words::start_of(value, ECHOED_START);
     if is_credential
         && value.len() >= 2 * ECHOED_START
@@ -79,7 +126,7 @@ fn forms_of(value: &str, is_credential: bool) -> Vec<String> {
     }
     // Inside a longer text, as in Basic authentication, base64 depends on where the value starts.
     for skipped in 0..3 {
-        let bytes = value.as_bytes().get(skipped..).unwrap_or_default();
+        let bytes = decoded.as_bytes().get(skipped..).unwrap_or_default();
         let aligned = &bytes[..bytes.len() / 3 * 3];
         if aligned.len() >= 6 {
             forms.extend([BASE64_STANDARD.encode(aligned), BASE64_URL_SAFE.encode(aligned)]);

@@ -112,7 +112,15 @@ impl Redactor {
             .filter(|line| !line.text.starts_with(crate::record::OPENING) && holds_one(&line.text));
         let in_arguments =
             logs.secrets.iter().filter(|(secret, _)| secret.is_credential).map(|(_, file)| file);
-        lines.map(|line| &line.file).chain(in_arguments).map(|file| file.to_string()).collect()
+        // What a working server prints is mostly prose, so only a sure find counts there.
+        let banners = logs.tracks.values().flat_map(|track| &track.banner);
+        let in_banners = banners.filter(|line| !self.find(&line.text, Certainty::Sure).is_empty());
+        lines
+            .chain(in_banners)
+            .map(|line| &line.file)
+            .chain(in_arguments)
+            .map(|file| file.to_string())
+            .collect()
     }
 
     fn find(&self, text: &str, least: Certainty) -> Vec<Range<usize>> {
@@ -182,9 +190,15 @@ mod tests {
             redactor.quote("a open sesame/now b open%20sesame%2Fnow c open+sesame%2fnow"),
             "a [hidden] b [hidden] c [hidden]"
         );
+        assert_eq!(knowing("pä-ss_word").quote(r"p%C3%A4%2Dss%5Fword p\u00e4-ss_word"), "[hidden] [hidden]");
         for user in ["", "a:", "ab:", "abc:"] {
             assert_eq!(redactor.label(&BASE64_STANDARD.encode(format!("{user}open sesame/now"))), "[hidden]");
         }
+    }
+
+    #[test]
+    fn so_is_its_start_where_a_line_was_cut() {
+        assert_eq!(knowing("open sesame now").quote("tried open sesa..."), "tried [hidden]...");
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Certainty;
-use crate::config::secrecy::{HIDDEN, holds_blank, is_credential_flag, looks_random};
+use crate::config::secrecy::{HIDDEN, holds_blank, is_credential_flag, logins, looks_random};
 use crate::words::{is_credential, pattern};
 
 /// Words that follow `token:` or `Bearer` in a message, and are no value.
@@ -180,55 +180,50 @@ fn in_context(text: &str) -> Vec<Range<usize>> {
     pattern!(
         CONTEXT = r#"(?x)
           (?: (?i-u: bearer ) | Basic ) \x20+ ( [^\x20"'`,\\]{6,} )
-        | :// ( [^/\x20]+ ) @
-        | [?&] [A-Za-z0-9_.-]+ = ( [^&\x20"'`)\\]{4,} )
+                | [?&] [A-Za-z0-9_.-]+ = ( [^&\x20"'`)\\]{4,} )
         | -----BEGIN [A-Z\x20]* KEY----- ( .+ )"#
     );
     let values = CONTEXT.captures_iter(text).filter_map(|hit| hit.iter().skip(1).flatten().next());
-    values.filter(|value| !is_harmless(value.as_str())).map(|value| value.range()).collect()
+    values
+        .map(|value| value.range())
+        .chain(logins(text))
+        .filter(|value| !is_harmless(&text[value.clone()]))
+        .collect()
 }
 
 /// Runs of characters that look generated.
 fn random(text: &str) -> Vec<Range<usize>> {
-    let is_uuid = |word: &str| {
-        word.len() >= 36
-            && word
-                .split('-')
-                .map(str::len)
-                .collect::<Vec<_>>()
-                .windows(4)
-                .any(|parts| parts == [4, 4, 4, 12])
-    };
+    let is_id = |word: &str| word.starts_with("plugin_") || word.starts_with("ofid_");
     let mut found = Vec::new();
-    for run in
-        text.split(|c: char| !c.is_ascii_alphanumeric() && !"+/=_-".contains(c)).filter(|run| run.len() >= 12)
-    {
-        // Base64 holds slashes and dashes, which cut it into pieces too short to judge. A path's pieces are words.
-        let letters: String = run.chars().filter(char::is_ascii_alphanumeric).collect();
-        let is_mixed = letters.contains(|c: char| c.is_ascii_uppercase())
-            && letters.contains(|c: char| c.is_ascii_lowercase());
-        let changes = letters
-            .as_bytes()
-            .windows(2)
-            .filter(|pair| pair[0].is_ascii_lowercase() != pair[1].is_ascii_lowercase())
-            .count();
-        if letters.len() >= 20
-            && is_mixed
-            && changes * 7 >= letters.len() * 2
-            && !run.contains("plugin_")
-            && !run.starts_with("ofid_")
-            && (letters.contains(|c: char| c.is_ascii_digit()) || looks_random(&letters))
-        {
+    let runs = text.split(|c: char| !c.is_ascii_alphanumeric() && !"+/=_-".contains(c));
+    for run in runs.filter(|run| run.len() >= 12) {
+        let words = run.split(['/', '=']);
+        if is_base64(run) && !words.clone().any(is_id) {
             found.push(span(text, run));
-            continue;
+        } else {
+            let is_random = |word: &&str| {
+                !is_id(word) && (is_uuid(word) || word.split(['_', '-', '+']).any(looks_random))
+            };
+            found.extend(words.filter(is_random).map(|word| span(text, word)));
         }
-        let words =
-            run.split(['/', '=']).filter(|word| !word.starts_with("plugin_") && !word.starts_with("ofid_"));
-        found.extend(
-            words
-                .filter(|word| is_uuid(word) || word.split(['_', '-', '+']).any(looks_random))
-                .map(|word| span(text, word)),
-        );
     }
     found
+}
+
+fn is_uuid(word: &str) -> bool {
+    word.len() >= 36
+        && word.split('-').map(str::len).collect::<Vec<_>>().windows(4).any(|parts| parts == [4, 4, 4, 12])
+}
+
+/// Base64 holds slashes and dashes, which cut it into pieces too short to judge. A path's pieces are words.
+fn is_base64(run: &str) -> bool {
+    let letters: String = run.chars().filter(char::is_ascii_alphanumeric).collect();
+    let has = |class: fn(&u8) -> bool| letters.as_bytes().iter().any(class);
+    let class = |byte: u8| (byte.is_ascii_lowercase(), byte.is_ascii_digit());
+    let changes = letters.as_bytes().windows(2).filter(|pair| class(pair[0]) != class(pair[1])).count();
+    letters.len() >= 20
+        && has(u8::is_ascii_uppercase)
+        && has(u8::is_ascii_lowercase)
+        && (has(u8::is_ascii_digit) || looks_random(&letters))
+        && (changes * 7 >= letters.len() * 2 || run.ends_with('=') || run.contains('+'))
 }

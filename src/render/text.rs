@@ -59,7 +59,7 @@ pub fn report(report: &Redacted<Report>, verbose: bool) -> String {
     for request in &report.requests {
         out += &paragraph("  - ", request);
     }
-    plain_marks(&out)
+    out
 }
 
 /// The hosts' own marks in quoted lines. PowerShell turns them into `??` in a pipe.
@@ -71,11 +71,7 @@ pub(super) fn plain_marks(text: &str) -> String {
         '⏸' | '⎿' | '⏺' | '△' => '*',
         other => other,
     };
-    // A line to be pasted must stay as it is.
-    let line = |line: &str| {
-        if line.trim_start().starts_with('"') { line.to_owned() } else { line.chars().map(plain).collect() }
-    };
-    text.split_inclusive('\n').map(line).collect()
+    text.chars().map(plain).collect()
 }
 
 /// `text` wrapped after `lead`, with its further lines under its first.
@@ -116,7 +112,7 @@ fn in_full(finding: &Finding, repeats_fixes: bool, verbose: bool) -> String {
     for evidence in &finding.evidence {
         out += &paragraph(
             &lead("log"),
-            &format!("{}:{}: {}", short_path(&evidence.file, 2), evidence.line, evidence.text),
+            &format!("{}:{}: {}", short_path(&evidence.file, 2), evidence.line, plain_marks(&evidence.text)),
         );
     }
     for note in &finding.notes {

@@ -6,7 +6,9 @@ mod value;
 
 use std::ops::Range;
 
-pub use value::{HIDDEN, Role, holds_blank, is_credential_flag, looks_random, mask_reference, mask_value};
+pub use value::{
+    HIDDEN, Role, holds_blank, is_credential_flag, logins, looks_random, mask_reference, mask_value,
+};
 
 use crate::words::{self, is_credential, pattern};
 
@@ -177,6 +179,23 @@ mod tests {
             "env": {"A": "[hidden]", "B": "Bearer ${B:-[hidden]}", "N": 0}, "oauth": {"clientSecret": "[hidden]"}}"#
         );
         assert_eq!(mask(&masked), masked);
+    }
+
+    #[test]
+    fn a_password_in_an_address_is_hidden_whatever_it_holds() {
+        let launch = |value| mask_value(value, Role::Launch);
+        assert_eq!(launch("postgres://app:a/b#c@d?e@db:5432/x"), "postgres://[hidden]@db:5432/x");
+        assert_eq!(launch("app:a/b@tcp(db:3306)/x"), "[hidden]@tcp(db:3306)/x");
+        assert_eq!(launch("app/tiger@db:1521/x"), "[hidden]@db:1521/x");
+        for package in [
+            "@scope/name@1.2.3",
+            "example.com/a/b@latest",
+            "npm:name@next",
+            "/opt/a1b2c3d4e5f6a7b8/server.js",
+            "git+https://example.com/a@main",
+        ] {
+            assert_eq!(launch(package), package);
+        }
     }
 
     #[test]

@@ -58,12 +58,24 @@ pub fn looks_random(word: &str) -> bool {
     }
 }
 
+/// The user and password in a URL, or in a database address such as `user:password@host:5432`. People leave
+/// any character in such a password unescaped, so it runs to the last `@`.
+pub fn logins(text: &str) -> impl Iterator<Item = Range<usize>> {
+    pattern!(
+        LOGIN = r#"(?x)
+        :// ( [^/:\x20"']* : [^\x20]+ | [^/\x20]+ ) @
+        | (?: ^ | [=\x20"'] ) ( [A-Za-z0-9_.-]+ [:/] [^\x20/] [^\x20]* ) @
+          (?: tcp\( | unix\( | // | localhost | [0-9]+ (?: \.[0-9]+ ){3} | [a-z][a-z0-9-]* (?: \.[a-z] | :[0-9]{2,5} (?: [/:] | $ ) ) )"#
+    );
+    let found = text.contains('@').then(|| LOGIN.captures_iter(text)).into_iter().flatten();
+    found.filter_map(|hit| Some(hit.get(1).or(hit.get(2))?.range()))
+}
+
 /// The parts of a launch argument that may be secret, each with whether it surely is.
 fn launch_parts(value: &str) -> Vec<(Range<usize>, bool)> {
     pattern!(
         PART = r#"(?x)
-          :// (?<login> [^/\x20]+ ) @
-        | [?&] [A-Za-z0-9_.-]+ = (?<query> [^&\x20"']+ )
+          [?&] [A-Za-z0-9_.-]+ = (?<query> [^&\x20"']+ )
         | ^ (?<header> [A-Za-z][A-Za-z0-9-]+ ) : \x20* (?: (?i-u: bearer | basic | token ) \x20+ )? (?<content> [^/\\] .* )
         | (?i-u: bearer | basic ) \x20+ (?<bearer> [^\x20"']+ )
         | (?<name> [A-Za-z_-][A-Za-z0-9_.-]* ) (?: \\?" \x20* : \x20* \\?" | = ["']? ) (?<setting> [^\x20"';]+ )
@@ -71,7 +83,7 @@ fn launch_parts(value: &str) -> Vec<(Range<usize>, bool)> {
     );
     pattern!(WORD = r"[A-Za-z0-9_+=-]{12,}");
     pattern!(UUID = r"(?i-u)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}");
-    let mut parts = Vec::new();
+    let mut parts: Vec<_> = logins(value).map(|login| (login, true)).collect();
     let mut from = 0;
     while let Some(found) = PART.captures_at(value, from) {
         let Some(part) = found.iter().flatten().last() else { break };
@@ -97,9 +109,14 @@ fn launch_parts(value: &str) -> Vec<(Range<usize>, bool)> {
     let is_random = |word: &str| {
         !word.starts_with("plugin_") && (word.split(['_', '-']).any(looks_random) || UUID.is_match(word))
     };
-    parts.extend(
-        WORD.find_iter(value).filter(|word| is_random(word.as_str())).map(|word| (word.range(), false)),
+    // A script's path and a pinned version look random, and a pasted entry needs them.
+    pattern!(
+        PUBLIC = r"^(?:[A-Za-z]:|\$\{[A-Za-z_]+\})?[/\\][^=:?]*\.[a-z]{2,4}$|@(?:sha256:[0-9a-f]{64}|[0-9a-f]{40})$"
     );
+    let random = WORD.find_iter(value).filter(|word| is_random(word.as_str()));
+    let is_public =
+        |word: &regex::Match| PUBLIC.find(value).is_some_and(|public| public.start() <= word.start());
+    parts.extend(random.filter(|word| !is_public(word)).map(|word| (word.range(), false)));
     parts
 }
 
