@@ -1,0 +1,96 @@
+//! `mcpwhy check`.
+
+use serde_json::{Value, json};
+
+use crate::logs::*;
+use crate::sandbox::Sandbox;
+
+fn plugin(config: &str) -> Sandbox {
+    let manifest = json!({ "name": "acme-tools", "userConfig": { "key": { "sensitive": true } } });
+    Sandbox::with(&[
+        ("plugins/a/.mcp.json", config),
+        ("plugins/a/.claude-plugin/plugin.json", &manifest.to_string()),
+    ])
+}
+
+fn faults(entry: Value, options: &[&str]) -> Vec<String> {
+    plugin(&config(entry)).report(&[&["check"], options].concat()).faults()
+}
+
+#[test]
+fn the_table_says_what_a_reference_becomes_in_each_host() {
+    let report = plugin(&with_env(json!({ "ACME_TOKEN": "${ACME_TOKEN}", "ROOT": "${CLAUDE_PLUGIN_ROOT}", "DATA": "${CLAUDE_PLUGIN_DATA}", "KEY": "${user_config.key}", "DIR": "${APPDATA}" }))).report(&["check"]);
+    let row = |row: &Value| {
+        Vec::from_iter(row["hosts"].as_array().unwrap().iter().map(|cell| cell["becomes"].as_str().unwrap()))
+            .join(" | ")
+    };
+    assert_eq!(
+        Vec::from_iter(report.items("/references").iter().map(row)),
+        [
+            "fine if set | left as written | left as written",
+            "fine | fine | fine",
+            "fine | fine | left as written",
+            "fine if set | no value | server dropped",
+            "fine if set | Windows only | Windows only",
+        ]
+    );
+}
+
+#[test]
+fn each_kind_of_fault_is_found() {
+    for (env, fault) in [
+        (json!({ "PYTHONPATH": "src" }), "error env-reserved acme PYTHONPATH"),
+        (json!({ "NO_PROXY": "x" }), "warning env-reserved acme NO_PROXY"),
+        (json!({ "KEY": "%ACME_KEY%" }), "error placeholder-syntax acme ACME_KEY"),
+        (json!({ "DIR": "${HOME}/acme" }), "warning env-not-expanded acme HOME"),
+        (json!({ "PORT": 80 }), "error config-invalid acme"),
+    ] {
+        assert_eq!(faults(json!({ "command": "npx", "env": env }), &[]), [fault]);
+    }
+    let undeclared = json!({ "command": "npx", "args": ["${user_config.typo}"] });
+    assert_eq!(
+        faults(undeclared, &["--host", "claude-code"]),
+        ["error user-config-unset acme user_config.typo"]
+    );
+}
+
+#[test]
+fn what_works_is_not_flagged() {
+    for entry in [
+        json!({ "command": "sh", "args": ["-c", "DIR=/tmp; exec acme \"$DIR\" ${DIR}"] }),
+        json!({ "command": "npx", "args": ["mcp-remote", "https://example.com", "--header", "X-Team:${TEAM}"], "env": { "TEAM": "a" } }),
+        json!({ "type": "http", "url": "https://example.com", "headers": { "Authorization": "Bearer ${ACME_TOKEN}" } }),
+        json!({ "command": "mcpwhy", "args": ["wrap", "--env-file", "~/.acme.env", "--", "acme"], "env": { "ACME_TOKEN": "${ACME_TOKEN}" } }),
+    ] {
+        assert_eq!(plugin(&config(entry.clone())).run(&["check"]).code, 0, "{entry}");
+    }
+}
+
+#[test]
+fn options_narrow_the_check() {
+    let sandbox = plugin(&with_env(json!({ "DIR": "${HOME}" })));
+    let code = |options: &[&str]| sandbox.run(&[&["check"], options].concat()).code;
+    assert_eq!([code(&["--os", "windows"]), code(&["--os", "macos,linux"])], [1, 0]);
+    assert_eq!([code(&["--host", "cowork-local"]), code(&["--host", "claude-code"])], [1, 0]);
+    assert_eq!([code(&["--allow", "env-not-expanded"]), code(&["--allow", "no-such-cause"])], [0, 2]);
+}
+
+#[test]
+fn a_lone_config_counts_as_a_plugins_and_no_plugin_is_no_pass() {
+    let report =
+        Sandbox::with(&[(".mcp.json", &with_token("${ACME_TOKEN}"))]).report(&["check", ".mcp.json"]);
+    assert_eq!(report.findings(), [FOUNDING_CASE]);
+    assert!(report.text("/notes/0").contains("judged as a plugin's"));
+    assert_eq!(Sandbox::with(&[("package.json", "{}")]).run(&["check"]).code, 3);
+}
+
+#[test]
+fn sarif_points_at_the_reference() {
+    let sarif = plugin(&with_token("${ACME_TOKEN}")).run(&["check", "--format", "sarif"]).report();
+    let result = &sarif.0["runs"][0]["results"][0];
+    assert_eq!([&result["ruleId"], &result["level"]], ["env-not-expanded", "error"]);
+    assert_eq!(
+        result["locations"][0]["physicalLocation"],
+        json!({ "artifactLocation": { "uri": "plugins/a/.mcp.json" }, "region": { "startLine": 10, "startColumn": 24 } })
+    );
+}

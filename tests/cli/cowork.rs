@@ -1,0 +1,134 @@
+//! Cowork's warnings, joined to the plugin's config and followed through time.
+
+use serde_json::json;
+
+use crate::logs::*;
+use crate::sandbox::Sandbox;
+
+#[test]
+fn a_warning_is_tied_to_its_config_line_and_a_connection_does_not_clear_it() {
+    let report =
+        cowork(&with_token("${ACME_TOKEN}"), &(founding_log("09:00") + &founding_log("10:00"))).diagnose();
+    assert_eq!(report.findings(), [FOUNDING_CASE]);
+    let finding = &report.0["findings"][0];
+    assert_eq!(
+        [&finding["plugin"], &finding["basis"], &finding["count"]],
+        [&json!("acme-tools"), &json!("logged"), &json!(2)]
+    );
+    assert_eq!([&finding["config"][0]["line"], &finding["config"][0]["column"]], [10, 24]);
+    assert_eq!(
+        [&finding["first_seen"], &finding["last_seen"]],
+        ["2026-10-15T09:00:00", "2026-10-15T10:00:00"]
+    );
+}
+
+#[test]
+fn each_wording_gives_its_cause_without_a_config() {
+    for (text, finding) in [
+        (
+            "config uses environment variables the desktop does not fill in for plugin servers: A, B. They were left as written.",
+            "error env-not-expanded acme A B",
+        ),
+        (
+            "config references CLAUDE_PLUGIN_DATA — CLI sessions resolve these per-session, but the desktop host bridge has no project or plugin-data directory; left unexpanded",
+            "error session-dir-not-expanded acme CLAUDE_PLUGIN_DATA",
+        ),
+        (
+            "config references plugin user configuration (api_key) — user_config is not supported on the desktop host bridge; dropping server",
+            "error user-config-unsupported acme user_config.api_key",
+        ),
+        (
+            "failed to build host proxy target: env declares reserved variable name \"PYTHONPATH\"",
+            "error env-reserved acme PYTHONPATH",
+        ),
+        ("something that no build has said yet", "warning unknown-host-warning acme"),
+    ] {
+        assert_eq!(
+            Sandbox::with(&[(MAIN_LOG, &host_warning("09:00", text))]).diagnose().findings(),
+            [finding]
+        );
+    }
+}
+
+#[test]
+fn the_config_shows_what_the_log_does_not() {
+    let quiet = app_start("09:00") + &plugin_connects("09:00");
+    let report = cowork(&with_token("${ACME_TOKEN}"), &quiet).diagnose();
+    assert_eq!(
+        (report.findings(), report.text("/findings/0/basis")),
+        (vec![FOUNDING_CASE.to_owned()], "predicted")
+    );
+    assert_eq!(
+        cowork(&with_token("${ACME_TOKEN:-}"), &quiet).diagnose().findings(),
+        ["warning env-defaulted acme ACME_TOKEN"]
+    );
+}
+
+#[test]
+fn a_prediction_for_a_newer_build_is_a_warning_that_names_the_last_known() {
+    let report =
+        cowork(&with_token("${ACME_TOKEN}"), &app_start("09:00").replace("2.19675", "5.1231")).diagnose();
+    assert_eq!(report.findings(), ["warning env-not-expanded acme ACME_TOKEN"]);
+    assert!(report.text("/findings/0/notes/0").contains("3.1623.0"));
+}
+
+#[test]
+fn only_a_real_restart_without_the_warning_resolves_it() {
+    let after =
+        |rest: String| Sandbox::with(&[(MAIN_LOG, &(founding_log("09:00") + &rest))]).diagnose().findings();
+    let second_launch = main_line("10:00", "info", "Not main instance, returning early from app ready");
+    assert_eq!(
+        after(app_start("10:00") + &plugin_connects("10:00")),
+        ["resolved env-not-expanded acme ACME_TOKEN"]
+    );
+    assert_eq!(after(app_start("10:00") + &second_launch + &plugin_connects("10:00")), [FOUNDING_CASE]);
+    assert_eq!(
+        after(app_start("10:00") + &pool_connects("10:00", "other")),
+        ["stale env-not-expanded acme ACME_TOKEN"]
+    );
+}
+
+#[test]
+fn only_the_variable_still_at_fault_is_named() {
+    let earlier = app_start("08:00") + &safelist_warning("08:00", "ACME_TOKEN, ACME_URL");
+    let sandbox = cowork(&with_token("${ACME_TOKEN}"), &founding_log("09:00"));
+    assert_eq!(
+        sandbox.write(&format!("{DATA}/logs/main1.log"), earlier).diagnose().findings(),
+        [FOUNDING_CASE]
+    );
+}
+
+#[test]
+fn a_header_that_mcp_remote_fills_in_is_no_fault() {
+    let entry = json!({ "command": "npx", "args": ["mcp-remote", "https://example.com", "--header", "X-Key:${ACME_TOKEN}"], "env": { "ACME_TOKEN": "made-up" } });
+    assert_eq!(cowork(&config(entry), &founding_log("09:00")).diagnose().verdict(), "healthy");
+}
+
+#[test]
+fn a_warning_quoted_in_a_result_is_none() {
+    let log = ServerLog::starting("09:00").handshake().call(&safelist_warning("09:00", "ACME_TOKEN"), false);
+    assert_eq!(log.sandbox().diagnose().verdict(), "healthy");
+}
+
+#[test]
+fn a_healthy_plugin_comes_with_its_blind_spot() {
+    let report = cowork(&with_token("made-up"), &(app_start("09:00") + &plugin_connects("09:00"))).diagnose();
+    assert_eq!((report.verdict(), report.text("/servers/0/stage")), ("healthy", "connected"));
+    assert!(report.text("/notes/0").contains("check the key"));
+}
+
+#[test]
+fn a_marketplace_plugin_is_found_through_a_path_of_the_vm() {
+    let store = format!("{DATA}/local-agent-mode-sessions/a/o/cowork_plugins");
+    let installed = json!({ "version": 2, "plugins": { "acme-tools@shop": [{ "installPath": "/sessions/x/mnt/.claude/cowork_plugins/cache/shop/acme-tools/1" }] } });
+    let manifest = json!({ "name": "acme-tools", "mcpServers": ["./servers.json"] });
+    let report = Sandbox::with(&[
+        (MAIN_LOG, &founding_log("09:00").replace("plugin_01Acme", "acme-tools@shop")),
+        (&format!("{store}/installed_plugins.json"), &installed.to_string()),
+        (&format!("{store}/cache/shop/acme-tools/1/.claude-plugin/plugin.json"), &manifest.to_string()),
+        (&format!("{store}/cache/shop/acme-tools/1/servers.json"), &with_token("${ACME_TOKEN}")),
+    ])
+    .diagnose();
+    assert_eq!(report.findings(), [FOUNDING_CASE]);
+    assert!(report.text("/findings/0/config/0/file").ends_with("servers.json"));
+}

@@ -1,0 +1,186 @@
+//! Telling causes apart: root cause over symptom, the latest attempt, and no false alarms.
+
+use crate::logs::*;
+use crate::sandbox::{Sandbox, paste};
+
+fn findings(log: ServerLog) -> Vec<String> {
+    log.sandbox().diagnose().findings()
+}
+
+#[test]
+fn a_crash_is_put_down_to_what_explains_it() {
+    for (stderr, finding) in [
+        ("Error: ACME_TOKEN environment variable is required", "error credential-missing acme ACME_TOKEN"),
+        (
+            "npm notice Access token expired\nnpm error 404 Not Found - GET https://example.com/acme-mcp",
+            "error package-not-found acme",
+        ),
+        ("auth failed\nError: unable to get local issuer certificate", "error tls-failure acme"),
+        ("const a = b?.c\nSyntaxError: Unexpected token '.'", "error runtime-too-old acme"),
+        ("401 Unauthorized: '${ACME_TOKEN}' is no valid token", "error env-not-expanded acme ACME_TOKEN"),
+        (
+            "ZodError: [\n  {\n    \"path\": [\n      \"ACME_API_KEY\"\n    ],\n    \"message\": \"Required\"\n  }\n]",
+            "error credential-missing acme ACME_API_KEY",
+        ),
+        (
+            "1 validation error for Settings\napi_token\n  Field required [type=missing, input_value={}]",
+            "error credential-missing acme",
+        ),
+        (
+            "  File \"s.py\", line 2\n    print('401 Unauthorized')\n    ^\nIndentationError: no",
+            "error server-crashed acme",
+        ),
+        (
+            "/s.js:2\nfail('Invalid API key')\n^\nReferenceError: fail is not defined",
+            "error server-crashed acme",
+        ),
+        ("the flux capacitor gave up", "error server-crashed acme"),
+    ] {
+        assert_eq!(findings(ServerLog::starting("09:00").stderr(stderr).crash()), [finding]);
+    }
+}
+
+#[test]
+fn the_line_that_says_most_is_quoted() {
+    for (telling, after) in [
+        ("the flux capacitor gave up", "}\nNode.js v20.20.2"),
+        ("Error: Cannot find module 'zod'", "  code: 'MODULE_NOT_FOUND',"),
+    ] {
+        let report = ServerLog::starting("09:00").stderr(telling).stderr(after).crash().sandbox().diagnose();
+        assert_eq!(report.text("/findings/0/evidence/0/text"), telling);
+    }
+}
+
+#[test]
+fn an_unexpanded_reference_explains_a_refusal() {
+    let sandbox = ServerLog::starting("09:00").handshake().call("401 Unauthorized", true).sandbox();
+    assert_eq!(
+        sandbox.write(DESKTOP_CONFIG, with_token("made-up")).diagnose().findings(),
+        ["error auth-rejected acme"]
+    );
+    assert_eq!(
+        sandbox.write(DESKTOP_CONFIG, with_token("${ACME_TOKEN}")).diagnose().findings(),
+        [FOUNDING_CASE]
+    );
+}
+
+#[test]
+fn a_handshake_clears_a_failed_start_and_only_a_call_clears_a_refusal() {
+    let crashed = ServerLog::starting("09:00").stderr("Error: Cannot find module 'zod'").crash();
+    assert_eq!(findings(crashed.start("10:00").handshake()), ["resolved module-not-found acme"]);
+
+    let restarted =
+        || ServerLog::starting("09:00").handshake().call("401 Unauthorized", true).start("10:00").handshake();
+    assert_eq!(findings(restarted()), ["error auth-rejected acme"]);
+    assert_eq!(findings(restarted().call("3 projects", false)), ["resolved auth-rejected acme"]);
+}
+
+#[test]
+fn a_local_time_in_an_unknown_zone_clears_nothing() {
+    let sandbox = ServerLog::starting("09:00").stderr("Error: Cannot find module 'zod'").crash().sandbox();
+    let connects = pool_connects("11:00", "acme");
+    assert_eq!(sandbox.write(MAIN_LOG, &connects).diagnose().verdict(), "problems");
+    let with_zone = main_line("09:00", "info", "Launching MCP Server: acme") + &connects;
+    assert_eq!(sandbox.write(MAIN_LOG, with_zone).diagnose().verdict(), "healthy");
+}
+
+#[test]
+fn a_copy_of_an_event_in_a_second_file_counts_once() {
+    let log = ServerLog::starting("09:00").crash().start("10:00").crash();
+    let copy = log.text.replace("[acme] [info]", "[info] [acme]").replace("[acme] [error]", "[error] [acme]");
+    assert_eq!(
+        log.sandbox().write(&format!("{DATA}/logs/mcp.log"), copy).diagnose().0["findings"][0]["count"],
+        2
+    );
+}
+
+#[test]
+fn scary_words_in_a_healthy_log_raise_no_alarm() {
+    let log = ServerLog::starting("09:00")
+        .stderr("ERROR: no config file, using defaults\nWarning: SENTRY_DSN is not set")
+        .handshake()
+        .message("server", serde_json::json!({ "jsonrpc": "2.0", "id": 401, "error": { "code": -32601, "message": "Method not found" } }))
+        .call("if (status == 401) throw new Error('Unauthorized')", false)
+        .call("ENOENT: no such file or directory, open 'notes.txt'", true)
+        .entry("info", "Shutting down server...")
+        .crash();
+    let report = log.sandbox().diagnose();
+    assert_eq!((report.verdict(), report.text("/servers/0/stage")), ("healthy", "call-succeeded"));
+}
+
+#[test]
+fn claudes_own_sign_in_is_no_mcp_fault() {
+    assert_eq!(
+        paste("API Error: 401 {\"type\":\"authentication_error\"} · Please run /login").verdict(),
+        "inconclusive"
+    );
+}
+
+#[test]
+fn a_paste_needs_no_time_and_no_name() {
+    for (text, finding) in [
+        ("ModuleNotFoundError: No module named 'mcp'", "error module-not-found"),
+        ("acme: https://example.com/mcp (HTTP) - ! Needs authentication", "error oauth-required acme"),
+        ("acme: npx acme-mcp - ⏸ Pending approval (run `claude` to approve)", "error pending-approval acme"),
+        (
+            "⏺ acme - get (MCP)(id: 1)\n  ⎿  Error: 403 Forbidden: missing scope read:org",
+            "error auth-forbidden acme",
+        ),
+    ] {
+        assert_eq!(paste(text).findings(), [finding]);
+    }
+}
+
+#[test]
+fn a_hosted_connectors_reference_is_extracted() {
+    let report = paste(
+        "Authorization with the MCP server failed. Share this reference with support: \"ofid_0a1b2c3d4e5f6a7b\"",
+    );
+    assert_eq!(report.items("/connector_references"), ["ofid_0a1b2c3d4e5f6a7b"]);
+}
+
+#[test]
+fn a_refused_key_and_a_sign_in_differ_by_the_headers_sent() {
+    let with = |headers: &str| {
+        let options = format!("HTTP transport options: {{\"headers\":{{{headers}}}}}");
+        let log = code_log(
+            "09:00",
+            &[
+                ("debug", &options),
+                ("error", "Connection failed: Dynamic Client Registration rejected (HTTP 404): Not Found"),
+            ],
+        );
+        Sandbox::with(&[("mcp-logs-acme/1.jsonl", &log)]).report(&["."]).findings()
+    };
+    assert_eq!(with("\"X-API-Key\":\"[REDACTED]\""), ["error auth-rejected acme"]);
+    assert_eq!(with(""), ["error oauth-required acme"]);
+}
+
+#[test]
+fn a_timeouts_fix_fits_the_host() {
+    let log = code_log(
+        "09:00",
+        &[(
+            "error",
+            "Connection failed (CONNECT_TIMEOUT): MCP server \"acme\" connection timed out after 30000ms",
+        )],
+    );
+    let in_code = Sandbox::with(&[("mcp-logs-acme/1.jsonl", &log)]).report(&["."]);
+    let cancelled = serde_json::json!({ "method": "notifications/cancelled", "params": { "requestId": 0, "reason": "Request timed out" } });
+    let in_desktop = ServerLog::starting("09:00").message("client", cancelled).crash().sandbox().diagnose();
+    for (report, names_it) in [(in_code, true), (in_desktop, false)] {
+        assert_eq!(report.findings(), ["error startup-timeout acme"]);
+        assert_eq!(report.0["findings"][0]["fixes"].to_string().contains("MCP_TIMEOUT"), names_it);
+    }
+}
+
+#[test]
+fn a_filter_that_matches_nothing_is_inconclusive() {
+    let sandbox = ServerLog::starting("09:00").crash().sandbox();
+    let code = |option, value| sandbox.run(&[".", option, value]).code;
+    assert_eq!([code("--server", "acme"), code("--server", "other")], [1, 3]);
+    assert_eq!(
+        [code("--since", "2026-10-14"), code("--since", "2026-10-17"), code("--since", "soon")],
+        [1, 3, 2]
+    );
+}

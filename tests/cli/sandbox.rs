@@ -1,0 +1,195 @@
+//! A scratch home folder, and the binary run in it.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use mcpwhy::case::Target;
+use mcpwhy::collect::{Reach, collect};
+use mcpwhy::machine::{Machine, Os, Profile, join};
+use mcpwhy::redact::Redactor;
+use serde_json::Value;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_mcpwhy");
+
+pub struct Sandbox {
+    pub home: PathBuf,
+    pub cwd: PathBuf,
+    _folder: tempfile::TempDir,
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+/// A file of the repository. Cargo runs tests from its root.
+pub fn in_repository(path: &str) -> PathBuf {
+    join(&std::env::current_dir().unwrap(), path)
+}
+
+/// A property test's settings: the same cases at every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        max_shrink_time: 5000,
+        ..Default::default()
+    }
+}
+
+pub fn run(command: &mut Command, input: &[u8]) -> Run {
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // A run that does not read its input may have ended already.
+    let _ = child.stdin.take().unwrap().write_all(input);
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+impl Sandbox {
+    pub fn new() -> Sandbox {
+        let folder = tempfile::tempdir().unwrap();
+        let home = dunce::canonicalize(folder.path()).unwrap().join("home");
+        std::fs::create_dir(&home).unwrap();
+        Sandbox { cwd: home.clone(), home, _folder: folder }
+    }
+
+    /// One whose working folder is a project's, `proj`.
+    pub fn in_project() -> Sandbox {
+        let sandbox = Sandbox::new();
+        std::fs::create_dir(sandbox.path("proj")).unwrap();
+        Sandbox { cwd: sandbox.path("proj"), ..sandbox }
+    }
+
+    pub fn with(files: &[(&str, &str)]) -> Sandbox {
+        let sandbox = Sandbox::new();
+        for (path, content) in files {
+            sandbox.write(path, content);
+        }
+        sandbox
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        join(&self.home, path)
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> &Sandbox {
+        let path = self.path(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+        self
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        std::fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    pub fn command_for(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().env("HOME", &self.home).current_dir(&self.cwd);
+        command
+    }
+
+    pub fn command(&self) -> Command {
+        self.command_for(Path::new(BINARY))
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Run {
+        run(self.command().args(arguments), b"")
+    }
+
+    pub fn report(&self, arguments: &[&str]) -> Report {
+        self.run(&[arguments, &["--format", "json"]].concat()).report()
+    }
+
+    /// Diagnoses the home folder. Windows does not let a test move its known folders, so this uses `--home`.
+    pub fn diagnose(&self) -> Report {
+        self.report(&["--home", self.home.to_str().unwrap()])
+    }
+
+    /// A machine of any system, whose disk is this sandbox.
+    pub fn machine(&self, os: Os, env: &[(&str, &str)]) -> Machine {
+        Machine {
+            os,
+            profile: Some(Profile::under(&self.home, os)),
+            root: self.home.parent().unwrap().to_owned(),
+            cwd: self.cwd.clone(),
+            exe: "/opt/mcpwhy".into(),
+            env: env.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect(),
+            now: "2026-10-15T12:00:00".parse().unwrap(),
+        }
+    }
+
+    /// What plain `mcpwhy` would say on that machine.
+    pub fn diagnose_as(&self, os: Os, env: &[(&str, &str)]) -> Report {
+        diagnose(&self.machine(os, env), &Target::ThisMachine, 1)
+    }
+}
+
+pub fn diagnose(machine: &Machine, target: &Target, threads: usize) -> Report {
+    let mut case = collect(machine, target, Reach::AllLogs, threads);
+    let redactor = Redactor::for_case(&case);
+    Report(serde_json::to_value(&*mcpwhy::diagnose(&mut case, &Default::default(), &redactor, None)).unwrap())
+}
+
+/// Diagnoses one text, given on standard input.
+pub fn paste(text: impl AsRef<[u8]>) -> Report {
+    run(Sandbox::new().command().args(["-", "--format", "json"]), text.as_ref()).report()
+}
+
+impl Run {
+    pub fn report(&self) -> Report {
+        Report(serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("no JSON: {self:?}")))
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Report(pub Value);
+
+impl Report {
+    pub fn verdict(&self) -> &str {
+        self.text("/verdict")
+    }
+
+    pub fn text(&self, pointer: &str) -> &str {
+        self.0
+            .pointer(pointer)
+            .and_then(Value::as_str)
+            .unwrap_or_else(|| panic!("no {pointer} in {:#}", self.0))
+    }
+
+    pub fn items(&self, pointer: &str) -> &[Value] {
+        self.0
+            .pointer(pointer)
+            .and_then(Value::as_array)
+            .unwrap_or_else(|| panic!("no {pointer} in {:#}", self.0))
+    }
+
+    /// Each finding as `STANDING CAUSE SERVER VARIABLES`. The standing is its severity while it is current.
+    pub fn findings(&self) -> Vec<String> {
+        let line = |finding: &Value| {
+            let standing = &finding[if finding["state"] == "current" { "severity" } else { "state" }];
+            let words = [standing, &finding["cause"], &finding["server"]].into_iter();
+            words
+                .chain(finding["variables"].as_array().unwrap())
+                .filter_map(Value::as_str)
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
+        self.items("/findings").iter().map(line).collect()
+    }
+
+    /// The findings that make the verdict.
+    pub fn faults(&self) -> Vec<String> {
+        self.findings()
+            .into_iter()
+            .filter(|line| line.starts_with("error") || line.starts_with("warning"))
+            .collect()
+    }
+}
