@@ -19,9 +19,12 @@ pub fn launch(machine: &Machine, program: &OsStr, arguments: &[OsString], change
     let mut limits = win32job::ExtendedLimitInfo::new();
     limits.limit_kill_on_job_close();
     // Where no job can be had, the server is still worth starting.
-    let _job = win32job::Job::create_with_limit_info(&limits)
-        .ok()
-        .filter(|job| job.assign_current_process().is_ok());
+    if let Ok(job) = win32job::Job::create_with_limit_info(&limits)
+        && job.assign_current_process().is_ok()
+    {
+        // Closing the job would end this process too, before it could report a failed launch.
+        job.into_handle();
+    }
     match Command::new(resolve(machine, program)).args(arguments).envs(changes).status() {
         Ok(status) => std::process::exit(status.code().unwrap_or(1)),
         Err(error) => error,
