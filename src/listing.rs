@@ -124,8 +124,11 @@ fn listed(case: &Case, server: &Server) -> Listed {
     };
     let fixes = match status {
         Status::Pending => {
-            let once =
-                format!("For one run only: {}", approve_for_one_run(&server.name, os.unwrap_or(Os::Linux)));
+            let once = format!(
+                "For one run only{}: {}",
+                if os == Some(Os::Windows) { ", in PowerShell" } else { "" },
+                approve_for_one_run(&server.name, os.unwrap_or(Os::Linux))
+            );
             general(Cause::PendingApproval).chain([once]).collect()
         }
         Status::Rejected => general(Cause::ServerDisabled).collect(),

@@ -20,6 +20,7 @@ const CREDENTIAL_WORDS: &[&str] = &[
     "pass",
     "passphrase",
     "pwd",
+    "pw",
     "pat",
     "auth",
     "authorization",

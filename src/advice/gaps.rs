@@ -6,7 +6,7 @@ use crate::case::{Case, Origin};
 use crate::causes::Cause;
 use crate::config::App;
 use crate::correlate::{Assessment, Draft};
-use crate::events::{Channel, Launcher, Line};
+use crate::events::{Channel, Launcher, Line, Track};
 use crate::hosts::{claude_code, desktop};
 use crate::limits;
 use crate::machine::Os;
@@ -31,12 +31,17 @@ pub fn blind_spots(case: &Case, assessments: &[Assessment], verdict: Verdict) ->
     if verdict == Verdict::Healthy && unverified(App::Cowork) {
         notes.push("A Cowork plugin's refused call is not known to reach any log. If its tools still fail with an auth error, check the key itself.".to_owned());
     }
-    if verdict == Verdict::Healthy && (unverified(App::Desktop) || unverified(App::ClaudeCode)) {
+    let failed_calls: Vec<String> = assessments.iter().filter_map(failed_call).collect();
+    if verdict == Verdict::Healthy
+        && failed_calls.is_empty()
+        && (unverified(App::Desktop) || unverified(App::ClaudeCode))
+    {
         notes.push(
             "A connection does not test a server's key. Use one of its tools, then run mcpwhy again."
                 .to_owned(),
         );
     }
+    notes.extend(failed_calls);
     let unseen = assessments
         .iter()
         .filter(|each| each.stage == Stage::NotSeen && each.subject.app == Some(App::ClaudeCode));
@@ -68,6 +73,23 @@ pub fn blind_spots(case: &Case, assessments: &[Assessment], verdict: Verdict) ->
         ));
     }
     notes
+}
+
+/// A tool's own error is no fault of the connection. As a server's last word it may still be the user's problem.
+fn failed_call(assessment: &Assessment) -> Option<String> {
+    let latest = |part: fn(&Track) -> &Vec<Line>| {
+        assessment
+            .subject
+            .tracks
+            .iter()
+            .filter_map(|(_, track)| part(track).last())
+            .max_by(|a, b| a.order().cmp(&b.order()))
+    };
+    let failed = latest(|track| &track.failed_call).filter(|_| assessment.stage != Stage::Failed)?;
+    let name = assessment.subject.name.as_ref()?;
+    latest(|track| &track.call).is_none_or(|call| call.order() < failed.order()).then(|| {
+        format!("The latest call to \"{name}\" failed with an error that names no known cause. It may hold private text, so it is not quoted: see line {} of {}.", failed.number, words::file_name(&failed.file))
+    })
 }
 
 pub fn rotation(files: &BTreeSet<String>) -> Option<String> {
@@ -121,7 +143,7 @@ pub fn requests(
         };
         let ask = |each: &Assessment| {
             match (each.subject.app, &each.subject.name) {
-            (Some(App::Desktop), Some(name)) => Some(format!("Please also send mcp-server-{name}.log, which holds the server's last words. It is in {}.", desktop_logs())),
+            (Some(App::Desktop), Some(name)) => Some(format!("Please also send the whole of mcp-server-{name}.log, which holds the server's last words. It is in {}.", desktop_logs())),
             (Some(App::Cowork), _) => None,
             _ => Some("The server's own log may say why it exited. Please run `mcpwhy` on that machine (for Claude Code, in the project's folder), or send the zip that `mcpwhy bundle` writes there.".to_owned()),
         }

@@ -6,27 +6,25 @@ use crate::machine::Os;
 use crate::words;
 
 /// One argument, for PowerShell on Windows and for a POSIX shell elsewhere.
-pub fn quote(text: &str, os: Os) -> String {
+fn quote(text: &str, os: Os) -> String {
     let text = words::printable(text);
     match os {
-        // These work in cmd.exe too, where single quotes would not.
-        Os::Windows if !text.contains(['$', '`', '"', '%', '!', '“', '”', '„']) => {
-            format!("\"{text}\"")
-        }
         Os::Windows => format!("'{}'", text.replace(['\'', '‘', '’', '‚', '‛'], "''")),
         _ => format!("'{}'", text.replace('\'', r"'\''")),
     }
 }
 
-/// Opens a file in a plain-text editor, creating it if need be.
-pub fn edit(path: &str, os: Os, exists: bool) -> String {
+/// Opens a file in a plain-text editor, creating it if need be. Nothing where no spelling of the path is safe in
+/// both cmd.exe and PowerShell.
+pub fn edit(path: &str, os: Os, exists: bool) -> Option<String> {
     let file = quote(path, os);
-    match os {
-        Os::Windows => format!("notepad {file}"),
+    Some(match os {
+        Os::Windows if path.contains(['$', '`', '"', '%', '!', '“', '”', '„']) => return None,
+        Os::Windows => format!("notepad \"{}\"", words::printable(path)),
         Os::Macos if exists => format!("open -e {file}"),
         Os::Macos => format!("touch {file} && open -e {file}"),
         Os::Linux => format!("nano {file}"),
-    }
+    })
 }
 
 /// Opens a new file that only its owner can read. `file` is `~/` and a name of mcpwhy's own choosing.
@@ -34,7 +32,7 @@ pub fn create_private(file: &str, os: Option<Os>, home: Option<&Path>) -> Option
     let editor = match os? {
         // cmd.exe and PowerShell have no common spelling for the home folder.
         Os::Windows => {
-            return Some(edit(&home?.join(file.strip_prefix("~/")?).to_string_lossy(), Os::Windows, false));
+            return edit(&home?.join(file.strip_prefix("~/")?).to_string_lossy(), Os::Windows, false);
         }
         Os::Macos => "open -e",
         Os::Linux => "nano",
@@ -63,6 +61,7 @@ mod tests {
     fn a_hostile_name_stays_one_argument() {
         assert_eq!(quote("a'; rm $(x)", Os::Linux), r"'a'\''; rm $(x)'");
         assert_eq!(quote("C:\\$(x)'", Os::Windows), "'C:\\$(x)'''");
-        assert_eq!(quote("C:\\A B", Os::Windows), "\"C:\\A B\"");
+        assert_eq!(edit("C:\\A & B", Os::Windows, true).unwrap(), "notepad \"C:\\A & B\"");
+        assert_eq!(edit("C:\\a%x & calc", Os::Windows, true), None);
     }
 }

@@ -69,7 +69,11 @@ pub fn tailor(case: &Case, assessment: &Assessment, draft: &Draft, fixes: &mut V
             vec![numbered([quit(os).to_owned(), open_config(case, os, true), replace, RESTART.to_owned()])];
     } else if draft.cause == PendingApproval {
         let command = shell::approve_for_one_run(name, os.unwrap_or(Os::Linux));
-        fixes.insert(1.min(fixes.len()), format!("To approve it for one run only:\n{}", code([command])));
+        let shell = if os == Some(Os::Windows) { ", in PowerShell" } else { "" };
+        fixes.insert(
+            1.min(fixes.len()),
+            format!("To approve it for one run only{shell}:\n{}", code([command])),
+        );
     }
     if let Some(server) = server
         .filter(|_| matches!(draft.cause, EnvNotExpanded | EnvUnset) && is_local && !assessment.has_copy)
@@ -138,7 +142,10 @@ fn open_config(case: &Case, os: Option<Os>, exists: bool) -> String {
             let path = on_drive.map_or(path.to_owned(), |(drive, rest)| {
                 format!("{}:\\{}", drive.to_uppercase(), rest.replace('/', "\\"))
             });
-            format!("{lead}:\n{}", code([shell::edit(&path, os, exists)]))
+            match shell::edit(&path, os, exists) {
+                Some(command) => format!("{lead}:\n{}", code([command])),
+                None => format!("{lead} in Notepad: {}", printable(&path)),
+            }
         }
         (_, Some(os)) => {
             format!("{named}. `mcpwhy paths` shows the live one, usually in {}", desktop::usual_folders(os).0)

@@ -43,7 +43,7 @@ pub fn pack(case: &Case, report: &Redacted<Report>, redactor: &Redactor) -> io::
     let count = |mark: &str| members.iter().skip(3).map(|(_, text)| text.matches(mark).count()).sum();
     let (values, names) = (words::count(count(HIDDEN), "value"), words::count(count("[user]"), "user name"));
     account.push(format!(
-        "Masked: {values} and {names} in paths. Conversations and tool payloads were left out."
+        "Masked: {values} and {names} in paths. Of tool calls, only the start of an error that names a cause is kept."
     ));
 
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -54,13 +54,29 @@ pub fn pack(case: &Case, report: &Redacted<Report>, redactor: &Redactor) -> io::
     Ok(Packed { zip: zip.finish()?.into_inner(), account })
 }
 
-/// As JSON, with every string in it redacted.
+/// As JSON, with every string in it redacted, but for the words of the format itself.
 fn scrubbed(value: &impl Serialize, redactor: &Redactor) -> io::Result<String> {
+    const OWN_WORDS: &[&str] = &[
+        "app",
+        "cause",
+        "desktop_os",
+        "environment",
+        "kind",
+        "origin",
+        "os",
+        "scope",
+        "state",
+        "status",
+        "weight",
+    ];
     fn scrub(value: &mut Value, redactor: &Redactor) {
         match value {
             Value::String(text) => *text = redactor.label(text),
             Value::Array(items) => items.iter_mut().for_each(|item| scrub(item, redactor)),
-            Value::Object(members) => members.values_mut().for_each(|member| scrub(member, redactor)),
+            Value::Object(members) => members
+                .iter_mut()
+                .filter(|(key, _)| !OWN_WORDS.contains(&key.as_str()))
+                .for_each(|(_, member)| scrub(member, redactor)),
             _ => {}
         }
     }

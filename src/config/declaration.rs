@@ -43,18 +43,15 @@ impl Declared {
         let resave = "Save it as UTF-8 without a BOM. In Notepad, choose that under Save As > Encoding.";
         let is_manifest = document.file.ends_with("plugin.json");
         let measured = !matches!(owner.app, Some(App::Cowork | App::Desktop));
+        let resaved = |problem| Flaw { is_encoding: true, ..document.flaw(0, problem, resave) };
         let flaw = match Json::parse(&document.text) {
             Err(error) => syntax::explain(document, &error),
             Ok(_) if document.encoding == Encoding::Utf16 => {
                 let weight = if measured { Weight::Refused } else { Weight::Doubtful };
-                Flaw { weight, ..document.flaw(0, "is saved as UTF-16, not UTF-8", resave) }
+                Flaw { weight, ..resaved("is saved as UTF-16, not UTF-8") }
             }
             Ok(_) if document.encoding == Encoding::Utf8WithBom && is_plugin && !is_manifest && measured => {
-                document.flaw(
-                    0,
-                    "starts with a byte-order mark, which Claude Code refuses in a plugin",
-                    resave,
-                )
+                resaved("starts with a byte-order mark, which Claude Code refuses in a plugin")
             }
             Ok(root) if !root.is_object() => {
                 let mend = "Write it as {\"mcpServers\": {\"name\": {...}}}.";
@@ -180,12 +177,20 @@ impl Declared {
     ) {
         for (index, entry) in entries.into_iter().enumerate() {
             let span = entry.key.span().start..entry.value.span().end;
-            if index == limits::SERVERS || span.len() > limits::ENTRY_BYTES {
-                let size = limits::size(limits::ENTRY_BYTES as u64);
-                let limit = format!("a config may hold {} servers of {size} each at most", limits::SERVERS);
-                return self.refusals.push((document.file.clone(), limit));
+            if index < limits::SERVERS && span.len() <= limits::ENTRY_BYTES {
+                self.servers.extend(Server::parse(
+                    entry.name,
+                    document.snippet(span),
+                    owner.clone(),
+                    self.os,
+                ));
+                continue;
             }
-            self.servers.extend(Server::parse(entry.name, document.snippet(span), owner.clone(), self.os));
+            let size = limits::size(limits::ENTRY_BYTES as u64);
+            let limit = format!("a config may hold {} servers of {size} each at most", limits::SERVERS);
+            self.refusals.push((document.file.clone(), limit));
+            self.refusals.dedup();
+            self.stray_secrets.extend(secrecy::secrets(&document.text[span]));
         }
     }
 

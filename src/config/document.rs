@@ -88,6 +88,12 @@ impl Document {
     }
 
     pub(super) fn flaw(&self, offset: usize, problem: impl Into<String>, mend: impl Into<String>) -> Flaw {
-        Flaw { weight: Weight::Refused, problem: problem.into(), mend: mend.into(), spot: self.spot(offset) }
+        Flaw {
+            weight: Weight::Refused,
+            is_encoding: false,
+            problem: problem.into(),
+            mend: mend.into(),
+            spot: self.spot(offset),
+        }
     }
 }

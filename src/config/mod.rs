@@ -178,6 +178,8 @@ pub enum Weight {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Flaw {
     pub weight: Weight,
+    /// It is in how the file was saved, which may have happened when a copy was made.
+    pub is_encoding: bool,
     pub problem: String,
     pub mend: String,
     pub spot: Spot,

@@ -35,7 +35,7 @@ pub fn references(value: &str) -> Vec<Reference> {
         | \$? \{\{ \x20* (?: (?: env | secrets ) \. )? (?<braced> [A-Za-z_]\w* ) \x20* \}\}
         | \$env: (?<powershell> [A-Za-z_]\w* )
         | \$ (?<bare> [A-Z][A-Z0-9]* (?: _[A-Z0-9]+ )+ | [A-Z]{3,} ) \b
-        | % (?<percent> [A-Z][A-Z0-9]* (?: _[A-Z0-9]+ )+ | [A-Za-z]{3,} ) %"
+        | % (?<percent> [A-Z][A-Z0-9]* (?: _[A-Z0-9]+ )+ | [A-Z][A-Za-z]{2,} | (?:local)?appdata | userprofile ) %"
     );
     if !value.contains(['$', '%']) && !value.contains("{{") {
         return Vec::new();

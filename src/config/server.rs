@@ -107,6 +107,7 @@ impl Server {
         let fields = fields(value, replacement);
         let flaw = shape::check(&name, value, &owner, &fields).map(|defect| Flaw {
             weight: defect.weight,
+            is_encoding: false,
             problem: defect.problem,
             mend: defect.mend,
             spot: entry.spot(defect.offset, None),
@@ -207,12 +208,10 @@ fn fields(entry: Json, replacement: Option<Json>) -> Vec<Field> {
     let mut fields: Vec<Field> = Vec::new();
     for (part, json) in parts {
         let Some(value) = json.string() else { continue };
-        let follows_flag = fields.last().is_some_and(|flag| secrecy::is_credential_flag(&flag.value));
         let role = match &part {
-            Part::Env(key) | Part::Header(key) if is_credential(key) => Role::Credential,
-            Part::Env(_) | Part::Header(_) => Role::Private,
-            Part::Argument(_) if follows_flag => Role::Credential,
-            Part::Argument(_) | Part::Command | Part::Url => Role::Launch,
+            Part::Env(key) | Part::Header(key) => Role::of_setting(key),
+            Part::Argument(_) => Role::of_argument(fields.last().map_or("", |flag| &flag.value), &value),
+            Part::Command | Part::Url => Role::Launch,
         };
         let names_one = matches!(part, Part::Argument(_))
             && value.split_once(['=', ':']).is_some_and(|(name, _)| is_credential(words::start_of(name, 64)));

@@ -1,24 +1,9 @@
 //! What the hosts demand of an entry. Claude Code's demands are measured. Desktop's are known only in part.
 
 use super::{App, Field, Json, Owner, Part, Scope, Weight};
+use crate::hosts::{claude_code, desktop};
 
 const REMOTE_TYPES: &[&str] = &["http", "streamable-http", "sse", "ws"];
-const RESERVED_IN_CLAUDE_CODE: &[&str] = &["workspace", "computer-use", "claude-in-chrome"];
-/// Claude Desktop refuses a name that starts with one of these.
-const RESERVED_IN_DESKTOP: &[&str] = &[
-    "claude_in_chrome",
-    "claude_browser",
-    "claude_preview",
-    "computer_use",
-    "framebuffer",
-    "plugins",
-    "skills",
-    "mcp_registry",
-    "scheduled_tasks",
-    "cowork",
-    "session_info",
-    "dispatch",
-];
 
 pub struct Defect {
     pub weight: Weight,
@@ -49,7 +34,7 @@ pub fn check(name: &str, entry: Json, owner: &Owner, fields: &[Field]) -> Option
         (_, Some(App::Cowork)) => command(entry).or_else(|| value_types(entry).map(doubtful)),
         _ => for_claude_code(name, entry, owner),
     };
-    defect.or_else(|| escaped_path(entry, fields))
+    defect.or_else(|| escaped_path(entry, fields)).or_else(|| value_in_key(entry))
 }
 
 fn doubtful(defect: Defect) -> Defect {
@@ -65,10 +50,7 @@ fn for_desktop(name: &str, entry: Json) -> Option<Defect> {
             "Remove the entry and add the URL as a connector in Claude's settings, or launch it with mcp-remote.",
         ));
     }
-    let words: Vec<&str> =
-        name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let plain = words.join("_").to_lowercase();
-    let reserved = RESERVED_IN_DESKTOP.iter().find(|prefix| plain.starts_with(*prefix)).map(|prefix| {
+    let reserved = desktop::reserved_start(name).map(|prefix| {
         let problem = format!("has a name that starts with \"{prefix}\", which builds 1.x refuse for Cowork");
         doubtful(refused(0, problem, "Rename the server."))
     });
@@ -76,7 +58,7 @@ fn for_desktop(name: &str, entry: Json) -> Option<Defect> {
 }
 
 fn for_claude_code(name: &str, entry: Json, owner: &Owner) -> Option<Defect> {
-    if owner.scope != Scope::Plugin && RESERVED_IN_CLAUDE_CODE.contains(&name) {
+    if owner.scope != Scope::Plugin && claude_code::RESERVED_NAMES.contains(&name) {
         return Some(refused(0, "has a name that Claude Code reserves", "Rename the server."));
     }
     let remote = match entry.get("type").map(|kind| (kind, kind.string().unwrap_or_default())) {
@@ -172,4 +154,11 @@ fn escaped_path(entry: Json, fields: &[Field]) -> Option<Defect> {
         ),
         "Write each \\ in a Windows path as \\\\, or use / instead.",
     )))
+}
+
+fn value_in_key(entry: Json) -> Option<Defect> {
+    let mut settings = entry.members_of("env").into_iter().chain(entry.members_of("headers"));
+    let setting = settings.find(|setting| setting.name.contains('=') || setting.name.contains(": "))?;
+    let mend = "Write it as \"NAME\": \"value\".";
+    Some(doubtful(refused(setting.key.span().start, "has a value inside a setting's name", mend)))
 }

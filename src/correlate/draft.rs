@@ -88,7 +88,8 @@ impl Draft {
         }
         self.severity = self.severity.min(prediction.severity);
         (self.parts, self.excerpts) = (prediction.parts, prediction.excerpts);
-        if prediction.mend.is_some() || prediction.message.is_some() {
+        // A reserved name is in doubt only until a log shows it refused.
+        if prediction.mend.is_some() || (prediction.message.is_some() && self.cause != Cause::EnvReserved) {
             (self.message, self.mend, self.wording) = (prediction.message, prediction.mend, None);
         }
         if self.cause == Cause::PendingApproval {

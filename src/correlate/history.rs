@@ -62,10 +62,18 @@ impl<'a> History<'a> {
                     && key.launcher == Launcher::Pool
                     && !draft.variables.is_empty()
                 {
-                    draft.notes.push(
-                        "the config at hand no longer has this; quit Claude fully and start it again"
-                            .to_owned(),
-                    );
+                    let mut starts = self.case.logs.app_starts.iter();
+                    if self.case.facts.origin == Origin::Located
+                        && starts.any(|start| self.follows(&fault.last, &start.line, AT_ALL))
+                    {
+                        (draft.state, draft.remark) =
+                            (State::Stale, Some("the config no longer has it".to_owned()));
+                    } else {
+                        draft.notes.push(
+                            "the config at hand no longer has this; quit Claude fully and start it again"
+                                .to_owned(),
+                        );
+                    }
                 }
                 drafts.push(draft);
             }

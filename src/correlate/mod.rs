@@ -149,10 +149,9 @@ fn add_file_findings<'a>(case: &'a Case, assessments: &mut Vec<Assessment<'a>>) 
         let explains_more = |other: &Assessment| {
             other.drafts.iter().any(|draft| draft.is_live() && draft.basis != Basis::Predicted)
         };
-        let is_encoding = flaw.problem.contains("UTF-16") || flaw.problem.contains("byte-order");
         if case.facts.origin == Origin::Sent
             && draft.basis == Basis::Predicted
-            && assessments.iter().any(|other| was_run(other) && (is_encoding || explains_more(other)))
+            && assessments.iter().any(|other| was_run(other) && (flaw.is_encoding || explains_more(other)))
         {
             draft.doubt_the_copy();
         }

@@ -86,7 +86,7 @@ impl Attempt {
         }
         self.settle_call();
         self.state.stderr.lines.clear();
-        self.state.call = Some(line);
+        (self.state.call, self.state.clue) = (Some(line), None);
     }
 
     /// A call failed. Its text is kept only if it names a cause, since it may be part of a conversation.
@@ -166,7 +166,9 @@ impl Attempt {
             Some(clue) if clue.has(Flag::Exit) => self.fail(line),
             Some(clue) if clue.is_decisive() && !self.is_connected() => self.fail(line),
             Some(clue) if clue.reading.cause == Cause::StdoutPollution => {
-                self.record(Phase::Run, Strength::Hint, Some(clue), None)
+                // The host gets over it, unless a failure follows.
+                self.suspect(&line);
+                self.record(Phase::Run, Strength::Hint, Some(clue), None);
             }
             _ => self.suspect(&line),
         }
@@ -241,6 +243,8 @@ impl Attempt {
         let Some(call) = self.state.failed_call.take() else { return };
         if let Some(clue) = self.state.stderr.best(Voice::Call, LAST_WORDS).filter(Clue::is_decisive) {
             self.record(Phase::Call, Strength::Fault, Some(clue), Some(call));
+        } else {
+            keep_later(&mut self.track.failed_call, vec![call]);
         }
     }
 

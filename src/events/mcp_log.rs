@@ -11,9 +11,11 @@ pub fn read(ledger: &mut Ledger, entry: Entry<'_>) {
         return exchange(ledger, &entry, traffic::read(message, entry.tail));
     }
     let mut line = ledger.line(&entry);
-    // The metadata repeats the message with a stack, or lists the arguments.
-    if let Some(end) =
-        [" { metadata:", " {\"context\"", " {\"stack\""].iter().find_map(|mark| line.text.find(mark))
+    // The metadata repeats the message with a stack, or lists the arguments. The advice is for developers.
+    if let Some(end) = [" { metadata:", " {\"context\"", " {\"stack\"", ", this is likely due to"]
+        .iter()
+        .filter_map(|mark| line.text.find(mark))
+        .min()
     {
         line.text.to_mut().truncate(end);
     }

@@ -49,7 +49,7 @@ impl Stderr {
             }
             _ => {
                 self.previous = Previous::Held;
-                self.lines.push_back(line);
+                self.lines.push_back(without_payload(line));
             }
         }
         (self.lines.len() > HELD_LINES).then(|| self.lines.pop_front())?
@@ -99,4 +99,15 @@ impl Stderr {
             .iter()
             .rfind(|line| line.text.contains(char::is_alphabetic) && !line.text.starts_with("Node.js v"))
     }
+}
+
+/// A server that logs its traffic would bring the conversation into the evidence.
+fn without_payload(mut line: Line) -> Line {
+    if line.text.contains("jsonrpc") || line.text.contains("tools/call") {
+        let after = |key: &&str| line.text.find(*key).map(|at| at + key.len());
+        if let Some(end) = ["params", "arguments", "result"].iter().filter_map(after).min() {
+            line.text.to_mut().replace_range(end.., " [left out]");
+        }
+    }
+    line
 }

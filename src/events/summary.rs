@@ -124,6 +124,8 @@ pub struct Track {
     pub start: Trail,
     pub handshake: Trail,
     pub call: Trail,
+    /// A call failed in words that name no cause.
+    pub failed_call: Trail,
     /// The host saw the plugin's config change.
     pub reload: Trail,
     /// It failed, and the log says no more than that.
@@ -171,6 +173,7 @@ impl Track {
         keep_later(&mut self.start, other.start);
         keep_later(&mut self.handshake, other.handshake);
         keep_later(&mut self.call, other.call);
+        keep_later(&mut self.failed_call, other.failed_call);
         keep_later(&mut self.reload, other.reload);
         keep_later(&mut self.bare_failure, other.bare_failure);
         keep_later(&mut self.witness, other.witness);
@@ -185,8 +188,16 @@ impl Track {
         self.trim_moments();
     }
 
-    fn trails(&self) -> [&Trail; 6] {
-        [&self.start, &self.handshake, &self.call, &self.reload, &self.bare_failure, &self.witness]
+    fn trails(&self) -> [&Trail; 7] {
+        [
+            &self.start,
+            &self.handshake,
+            &self.call,
+            &self.failed_call,
+            &self.reload,
+            &self.bare_failure,
+            &self.witness,
+        ]
     }
 
     /// Every line that the track rests on.

@@ -53,6 +53,9 @@ pub fn withholds(name: &str, toward_remote: bool) -> bool {
     holds(WITHHELD_FROM_ALL) || (toward_remote && holds(WITHHELD_FROM_REMOTE))
 }
 
+/// Names that a server outside a plugin may not have.
+pub const RESERVED_NAMES: &[&str] = &["workspace", "computer-use", "claude-in-chrome"];
+
 /// A project's or server's name as a folder name: each UTF-16 unit that is no ASCII letter or digit becomes `-`.
 pub fn slug(name: &str) -> String {
     let plain = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);

@@ -110,6 +110,28 @@ pub fn reserves(key: &str) -> Option<Grade> {
     }
 }
 
+/// The start of a server's name for which Cowork skips it. Read from builds 1.x.
+pub fn reserved_start(name: &str) -> Option<&'static str> {
+    const RESERVED: &[&str] = &[
+        "claude_in_chrome",
+        "claude_browser",
+        "claude_preview",
+        "computer_use",
+        "framebuffer",
+        "plugins",
+        "skills",
+        "mcp_registry",
+        "scheduled_tasks",
+        "cowork",
+        "session_info",
+        "dispatch",
+    ];
+    let words: Vec<&str> =
+        name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let plain = words.join("_").to_lowercase();
+    RESERVED.iter().copied().find(|start| plain.starts_with(start))
+}
+
 pub const CONFIG_FILE: &str = "claude_desktop_config.json";
 
 /// The folder from which a place is reached.

@@ -44,6 +44,11 @@ impl<'a> Launch<'a> {
                 launch.is_login_shell = words[shell..=flag].iter().any(login);
                 launch.script = Some((flag, words[flag + 1..].join(" ")));
             }
+        } else if let Some(at) =
+            words.iter().position(|word| ["wsl", "ssh"].contains(&program(word).as_str()))
+        {
+            // These hand their arguments to a shell on the other side, which has its own variables.
+            (launch.script, launch.is_login_shell) = (Some((at, words[at + 1..].join(" "))), true);
         }
         launch
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::{DesktopConfig, Inventory};
+use crate::config::secrecy::secrets;
 use crate::config::{
     App, Declared, Document, Files, Insertion, Json, Layout, Loaded, Owner, Package, Scope, Standing, Status,
     Weight, declare_extension, declare_plugin,
@@ -44,12 +45,20 @@ pub fn sent(documents: BTreeMap<PathBuf, Loaded>, os: Option<Os>) -> Inventory {
     let mut settings = Vec::new();
     for (path, document) in tree.documents.iter().filter(|(path, _)| !tree.claimed.contains(*path)) {
         match name_of(path).as_str() {
-            name if name.contains("settings") => settings.push(document),
+            _ if is_another_tools(path) => inventory.declared.stray_secrets.extend(secrets(&document.text)),
+            name if name.starts_with("settings") || name.starts_with("managed-settings") => {
+                settings.push(document)
+            }
             name => add_file(&mut inventory, name, document, os),
         }
     }
     settings.into_iter().for_each(|document| add_settings(&mut inventory, document));
     inventory
+}
+
+fn is_another_tools(config: &Path) -> bool {
+    const FOLDERS: &[&str] = &[".vscode", ".cursor", ".gemini", ".codex", ".roo", ".kiro", ".zed"];
+    config.parent().is_some_and(|folder| FOLDERS.contains(&name_of(folder).as_str()))
 }
 
 fn plugin_folder(path: &Path, document: &Document) -> Option<PathBuf> {
@@ -104,27 +113,19 @@ fn add_file(inventory: &mut Inventory, name: &str, document: &Document, os: Opti
                 }
             }
         }
-        _ if document.file.contains(".vscode") || document.file.contains(".cursor") => {}
         _ if name.ends_with("mcp.json") || document.text.contains("mcpServers") => {
             declared.add_file(document, &Owner::new(None, Scope::Project), Layout::WrappedOrBare);
         }
-        _ => declared.stray_secrets.extend(crate::config::secrecy::secrets(&document.text)),
+        _ => declared.stray_secrets.extend(secrets(&document.text)),
     }
 }
 
 /// Approval depends on files that are seldom all sent. A rejection in any one of them is certain.
 fn add_settings(inventory: &mut Inventory, document: &Document) {
     let declared: &mut Declared = &mut inventory.declared;
-    declared.stray_secrets.extend(crate::config::secrecy::secrets(&document.text));
+    declared.stray_secrets.extend(secrets(&document.text));
     let mend = "Move them to .mcp.json in the project's folder, or add them with `claude mcp add`.";
-    if !document.file.contains(".vscode") {
-        declared.add_misplaced(
-            document,
-            &Owner::new(Some(App::ClaudeCode), Scope::User),
-            Weight::Refused,
-            mend,
-        );
-    }
+    declared.add_misplaced(document, &Owner::new(Some(App::ClaudeCode), Scope::User), Weight::Refused, mend);
     let rejected =
         Json::parse(&document.text).ok().and_then(|root| root.get("disabledMcpjsonServers")).map(Json::items);
     for item in rejected.into_iter().flatten().take(crate::limits::SERVERS) {

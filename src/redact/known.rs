@@ -16,12 +16,28 @@ const SHORTEST_CREDENTIAL: usize = 5;
 const SHORTEST_OTHER: usize = 8;
 /// A server may echo only the start of a key.
 const ECHOED_START: usize = 8;
-/// Of a long value only this much is searched for. A match then runs on to the end of its word.
+/// A long value is searched for in pieces of this size, up to a number of them.
 const LONGEST: usize = 256;
+const PIECES: usize = 16;
 /// What a setting such as `AUTH_MODE` holds.
 const SETTINGS: &[&str] = &[
-    "false", "oauth", "oauth2", "token", "basic", "bearer", "api_key", "api-key", "apikey", "header",
-    "password", "enabled", "disabled", "required", "optional", "default",
+    "false",
+    "oauth",
+    "oauth2",
+    "token",
+    "basic",
+    "bearer",
+    "api_key",
+    "api-key",
+    "apikey",
+    "header",
+    "password",
+    "enabled",
+    "disabled",
+    "required",
+    "optional",
+    "default",
+    "placeholder",
 ];
 
 #[derive(Debug)]
@@ -39,8 +55,15 @@ impl Known {
             if value.len() >= shortest && !SETTINGS.contains(&value.to_ascii_lowercase().as_str()) {
                 // A credential's file is named in paths, which must stay usable.
                 let is_path = value.starts_with(['/', '~']) && value.contains('.') || value.contains(":\\");
-                let certainty = if is_credential && !is_path { Certainty::Sure } else { Certainty::Possible };
-                for form in forms_of(words::start_of(&value, LONGEST), is_credential) {
+                let certainty = if is_credential && !is_path && !is_plain_word(&value) {
+                    Certainty::Sure
+                } else {
+                    Certainty::Possible
+                };
+                let starts = (0..value.len() - shortest + 1).step_by(LONGEST).take(PIECES);
+                let pieces = starts
+                    .map(|start| words::start_of(&value[words::start_of(&value, start).len()..], LONGEST));
+                for form in pieces.flat_map(|piece| forms_of(piece, is_credential)) {
                     forms.entry(form).and_modify(|known| *known = certainty.max(*known)).or_insert(certainty);
                 }
             }
@@ -63,6 +86,11 @@ impl Known {
                 |hit: aho_corasick::Match| (origins[hit.start()]..origins[hit.end()], hit.pattern());
             hits.extend(searcher.find_overlapping_iter(&plain).map(original));
         }
+        let is_letter = |c: char| c.is_ascii_alphabetic();
+        hits.retain(|(hit, pattern)| {
+            let is_inside = text[..hit.start].ends_with(is_letter) || text[hit.end..].starts_with(is_letter);
+            !(is_inside && is_plain_word(&self.forms[pattern.as_usize()].0))
+        });
         let whole = |(hit, pattern): (Range<usize>, aho_corasick::PatternID)| {
             let start = text[..hit.start].trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len();
             let end = text.len() - text[hit.end..].trim_start_matches(in_word).len();
@@ -108,6 +136,12 @@ fn unescape(text: &str) -> (Vec<u8>, Vec<usize>) {
     }
     origins.push(at);
     (plain, origins)
+}
+
+/// A password such as `postgres` is also part of names and of mcpwhy's own sentences. Hiding it there would
+/// spoil them, and give it away.
+fn is_plain_word(value: &str) -> bool {
+    value.len() <= 8 && value.bytes().all(|byte| byte.is_ascii_lowercase())
 }
 
 fn forms_of(value: &str, is_credential: bool) -> Vec<String> {

@@ -73,6 +73,11 @@ impl Redactor {
         let logged = case.logs.secrets.iter().map(|(secret, _)| secret);
         let secrets =
             secrets_in(&case.inventory.declared).chain(case.inventory.secrets.iter().chain(logged).cloned());
+        let named =
+            case.logs.tracks.values().flat_map(|track| track.faults.values()).flat_map(|fault| &fault.names);
+        let misplaced = named.filter(|name| secrecy::is_key_as_name(name));
+        let secrets =
+            secrets.chain(misplaced.map(|name| Secret { value: name.clone(), is_credential: true }));
         let keys = case.logs.tracks.keys().flat_map(|key| key.server.iter().chain(&key.plugin)).cloned();
         Redactor::new(secrets, names_in(&case.inventory.declared).chain(keys))
     }
@@ -105,8 +110,11 @@ impl Redactor {
     /// The log files in whose kept lines a credential stands in clear.
     pub fn exposures(&self, logs: &Summary) -> BTreeSet<String> {
         let faults = logs.tracks.values().flat_map(|track| track.faults.values());
-        let holds_one =
-            |text: &str| self.find(text, Certainty::Labelled).iter().any(|range| range.len() >= 12);
+        let holds_one = |text: &str| {
+            self.find(text, Certainty::Labelled)
+                .iter()
+                .any(|range| range.len() >= 12 && text[range.clone()].contains(|c: char| c.is_ascii_digit()))
+        };
         let lines = faults
             .flat_map(|fault| &fault.trail)
             .filter(|line| !line.text.starts_with(crate::record::OPENING) && holds_one(&line.text));
@@ -169,6 +177,7 @@ fn names_in(declared: &Declared) -> impl Iterator<Item = String> {
             server.owner.package.iter().flat_map(|package| std::iter::once(&package.name).chain(&package.id));
         let variables =
             server.fields.iter().flat_map(|field| &field.references).map(|reference| &reference.name);
+        let variables = variables.filter(|name| !secrecy::is_key_as_name(name));
         std::iter::once(&server.name).chain(package).chain(variables).cloned()
     })
 }
@@ -202,6 +211,12 @@ mod tests {
     }
 
     #[test]
+    fn a_plain_word_is_hidden_only_whole_and_only_in_a_log() {
+        assert_eq!(knowing("local").quote("local on localhost"), "[hidden] on localhost");
+        assert_eq!(knowing("claude").label("Quit Claude"), "Quit Claude");
+    }
+
+    #[test]
     fn short_values_do_not_shred_the_evidence() {
         assert_eq!(knowing("1").quote("status 401"), "status 401");
         assert_eq!(knowing("true").quote("isError: true"), "isError: true");
@@ -214,6 +229,11 @@ mod tests {
             ("invalid token made-up-0123", "made-up-0123"),
             ("{\\\"api_key\\\": \\\"two words\\\"}", "words"),
             ("PASSWORD=swordfish", "swordfish"),
+            ("PASSWORD=SWORD_FISH", "FISH"),
+            ("user: ann password:\tswordfish host: db", "swordfish"),
+            ("{\"X-Api-Key\":[\"swordfish\"]} map[X-Api-Key:[swordfish]]", "swordfish"),
+            ("[('x-api-key', 'swordfish')] {b'x-api-key': b'swordfish'}", "swordfish"),
+            ("Authorization: SSWS sword4fish <password>swordfish</password>", "fish"),
             ("password: swordfish", "swordfish"),
             ("server --token swordfish --x", "swordfish"),
             ("postgres://app:sword@fish@db/x", "fish"),
@@ -232,6 +252,7 @@ mod tests {
             "Invalid token: ${API_TOKEN}",
             "Missing API key: ACME_API_KEY is not set",
             "token: expired",
+            "Access denied (using password: YES)",
             "missing bearer token",
             "Authorization: header is badly formatted",
             "Plugin \"plugin_01AbCdEfGhJkLmNpQrStUvWx\" ofid_0a1b2c3d4e5f6a7b",

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::Certainty;
-use crate::config::secrecy::{HIDDEN, holds_blank, is_credential_flag, logins, looks_random};
+use crate::config::secrecy::labels::{Joint, Pair, logins, marks_credential, pairs};
+use crate::config::secrecy::{HIDDEN, holds_blank, looks_random};
 use crate::words::{is_credential, pattern};
 
 /// Words that follow `token:` or `Bearer` in a message, and are no value.
@@ -39,13 +40,15 @@ const PLAIN_WORDS: &[&str] = &[
     "unset",
     "realm",
     "redacted",
+    "yes",
+    "no",
 ];
 
 pub fn find(text: &str, least: Certainty) -> Vec<(Range<usize>, Certainty)> {
     let with = |certainty| move |range| (range, certainty);
     let mut found: Vec<_> = prefixed(text).into_iter().map(with(Certainty::Sure)).collect();
     if least < Certainty::Sure {
-        found.extend(labelled(text).into_iter().chain(in_context(text)).map(with(Certainty::Labelled)));
+        found.extend(labelled(text).map(with(Certainty::Labelled)).chain(in_context(text)));
     }
     if least == Certainty::Possible {
         found.extend(random(text).into_iter().map(with(Certainty::Possible)));
@@ -109,16 +112,19 @@ fn span(text: &str, part: &str) -> Range<usize> {
     start..start + part.len()
 }
 
+fn is_variable(word: &str) -> bool {
+    word.contains('_') && word.chars().all(|c| c.is_ascii_uppercase() || c == '_')
+}
+
 /// Whether what stands where a credential could is a placeholder, a name or an ordinary word.
 fn is_harmless(value: &str) -> bool {
     let word = value.trim_matches(|c: char| !c.is_alphanumeric());
-    let is_variable = word.contains('_') && word.chars().all(|c| c.is_ascii_uppercase() || c == '_');
     let is_status = word.len() == 3 && word.bytes().all(|byte| byte.is_ascii_digit());
     let is_placeholder = value.starts_with("${") && value.ends_with('}') && !value.contains(":-")
         || value.starts_with("%24%7B")
         || value.starts_with("$%7B");
     word.is_empty()
-        || is_variable
+        || is_variable(word)
         || is_status
         || is_placeholder
         || value == HIDDEN
@@ -128,67 +134,49 @@ fn is_harmless(value: &str) -> bool {
 }
 
 /// The value after a credential's name: `key=…`, `"token": "…"`, `--password …`, or `token …` in a sentence.
-fn labelled(text: &str) -> Vec<Range<usize>> {
-    pattern!(
-        LABELLED = r#"(?x)
-        (?<name> [A-Za-z_-][A-Za-z0-9_.-]* )
-        (?: \\*["']? (?<gap> \x20* (?: [:=] | => ) \x20* | ["']?,\x20*["'] | \x20+ (?: (?: is | was | provided | received | used ) :? \x20+ )? ) )
-        (?: \\*["'`] )? (?: (?i-u: bearer | basic | token ) \x20+ )? (?<value> [^\x20\t"'`\\] [^\x20\t"'`]* )"#
-    );
-    let mut found = Vec::new();
-    let mut from = 0;
-    while let Some(hit) = LABELLED.captures_at(text, from) {
-        let (Some(name), Some(gap), Some(value)) = (hit.name("name"), hit.name("gap"), hit.name("value"))
-        else {
-            break;
-        };
-        from = name.end();
-        let is_flag = name.as_str().starts_with('-');
-        if !(if is_flag { is_credential_flag(name.as_str()) } else { is_credential(name.as_str()) }) {
-            continue;
-        }
-        // In a list of arguments, a comma stands between a flag and its value.
-        if gap.as_str().contains(',') && !is_flag {
-            continue;
-        }
-        let quote = text[gap.start()..value.start()].chars().rfind(|c| "\"'`".contains(*c));
-        let rest = &text[value.start()..];
-        let end = quote.map_or(value.len(), |quote| rest.find(quote).unwrap_or(rest.len()));
-        let value = rest[..end].trim_end_matches(['\\', ',', ';', '.', ')']);
+fn labelled(text: &str) -> impl Iterator<Item = Range<usize>> {
+    pattern!(SENTENCE = r"^ [^ :=]*(?: |$)");
+    let is_secret = |pair: &Pair| {
+        let value = &text[pair.value.clone()];
         let is_word = value.chars().all(|c| c.is_alphabetic() || "-_/:".contains(c)) || !value.is_ascii();
-        let is_secret = match gap.as_str().trim() {
-            _ if is_harmless(value) || value.starts_with(['{', '[', '(']) => false,
-            _ if is_flag || gap.as_str().contains('=') => true,
+        match pair.joint {
+            _ if !marks_credential(pair.name, value) => false,
+            Joint::Equals if is_variable(value) => !is_credential(value) && !holds_blank(value),
+            _ if is_harmless(value) => false,
+            _ if pair.name.starts_with('-') => true,
+            Joint::Equals | Joint::Comma => true,
             // `token: has expired` goes on as a sentence, and `password: swordfish` does not.
-            ":" => quote.is_some() || !is_word || (value.is_ascii() && !rest[end..].starts_with(' ')),
-            _ => {
-                value.len() >= 6
-                    && (!is_word || (quote.is_some() && value.len() >= 16))
-                    && !value.contains("://")
-                    && !value.starts_with('/')
+            Joint::Colon => {
+                pair.is_enclosed
+                    || !is_word
+                    || (value.is_ascii() && !SENTENCE.is_match(&text[pair.value.end..]))
             }
-        };
-        if is_secret {
-            found.push(span(text, value));
+            Joint::Space => {
+                let is_place = value.contains("://") || value.starts_with('/');
+                value.len() >= 6 && (!is_word || (pair.is_enclosed && value.len() >= 16)) && !is_place
+            }
         }
-    }
-    found
+    };
+    pairs(text, |name| name.len() == 2 || is_credential(name), is_secret).into_iter().map(|pair| pair.value)
 }
 
-/// What follows `Bearer`, and the login and query values of a URL.
-fn in_context(text: &str) -> Vec<Range<usize>> {
+/// What follows `Bearer`, a private key, and the login and query values of a URL.
+fn in_context(text: &str) -> impl Iterator<Item = (Range<usize>, Certainty)> {
     pattern!(
         CONTEXT = r#"(?x)
-          (?: (?i-u: bearer ) | Basic ) \x20+ ( [^\x20"'`,\\]{6,} )
-                | [?&] [A-Za-z0-9_.-]+ = ( [^&\x20"'`)\\]{4,} )
+        (?: (?i-u: bearer ) | Basic ) \x20+ ( [^\x20"'`,\\]{6,} )
+        | [?&] [A-Za-z0-9_.-]+ = (?<query> [^&\x20"'`)\\]{4,} )
         | -----BEGIN [A-Z\x20]* KEY----- ( .+ )"#
     );
-    let values = CONTEXT.captures_iter(text).filter_map(|hit| hit.iter().skip(1).flatten().next());
-    values
-        .map(|value| value.range())
-        .chain(logins(text))
-        .filter(|value| !is_harmless(&text[value.clone()]))
-        .collect()
+    let value = |hit: regex::Captures| {
+        let certainty = if hit.name("query").is_some() { Certainty::Possible } else { Certainty::Labelled };
+        Some((hit.iter().skip(1).flatten().next()?.range(), certainty))
+    };
+    let all = CONTEXT
+        .captures_iter(text)
+        .filter_map(value)
+        .chain(logins(text).map(|login| (login, Certainty::Labelled)));
+    all.filter(|(value, _)| !is_harmless(&text[value.clone()]))
 }
 
 /// Runs of characters that look generated.

@@ -31,11 +31,20 @@ impl Users {
             IN_PATH =
                 r#"([/\\](?:[Uu]sers|home)[/\\]+)(?:[^/\\"':,\n]{0,40}[^/\\"':, \n]([/\\])|[^/\\"':, \n]+)"#
         );
-        pattern!(IN_SLUG = r"(-(?:Users|home)-)[A-Za-z0-9]+");
+        pattern!(IN_URL = r"(%(?:5C|2F)(?:Users|home)%(?:5C|2F))(?:[A-Za-z0-9._-]|%20)+");
+        pattern!(IN_SLUG = r#"((?:^|[/\\ "'])(?:[A-Za-z]-|-mnt-[a-z])?-(?:Users|home)-)([A-Za-z0-9-]+)"#);
+        // A slug does not show where a name such as ann-lee ends, so all of it goes. A number keeps projects apart.
+        let in_slug = |found: &regex::Captures| match found[2].split('-').next() {
+            Some("user") => found[0].to_owned(),
+            _ => format!(
+                "{}user-{}",
+                &found[1],
+                found[2].bytes().fold(0, |sum, byte| (sum * 31 + u32::from(byte)) % 9973)
+            ),
+        };
         let text = self.home.iter().fold(text.to_owned(), |text, (path, masked)| text.replace(path, masked));
-        IN_SLUG
-            .replace_all(&IN_PATH.replace_all(&text, format!("${{1}}{USER}${{2}}")), "${1}user")
-            .into_owned()
+        let text = IN_PATH.replace_all(&text, format!("${{1}}{USER}${{2}}"));
+        IN_SLUG.replace_all(&IN_URL.replace_all(&text, format!("${{1}}{USER}")), in_slug).into_owned()
     }
 }
 
@@ -48,6 +57,10 @@ mod tests {
         let users = Users::default();
         assert_eq!(users.mask(r"'C:\\Users\\Ann Lee\\x'"), r"'C:\\Users\\[user]\\x'");
         assert_eq!(users.mask("in /home/ann, /Users/ann/y"), "in /home/[user], /Users/[user]/y");
-        assert_eq!(users.mask("cache/-home-ann-proj/"), "cache/-home-user-proj/");
+        assert_eq!(
+            users.mask("C%3A%5CUsers%5Cann%5Cx smart-home-hub"),
+            "C%3A%5CUsers%5C[user]%5Cx smart-home-hub"
+        );
+        assert!(!users.mask("cache/-Users-ann-lee-proj/").contains("lee"));
     }
 }

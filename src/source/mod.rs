@@ -9,6 +9,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use archive::{Budget, Format};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -65,7 +66,8 @@ pub struct Haul {
     pub pasted: Declared,
     pub unread: Vec<Unread>,
     pub bundle: Contents,
-    config_bytes: u64,
+    /// Shared by all threads of a run.
+    config_bytes: Arc<AtomicU64>,
 }
 
 /// Reads files that are known to be logs.
@@ -90,6 +92,7 @@ pub fn read_paths(paths: &[PathBuf], threads: usize) -> Haul {
     files.sort_by(|a, b| (a.0.as_os_str(), !a.1).cmp(&(b.0.as_os_str(), !b.1)));
     files.dedup_by(|a, b| a.0.as_os_str() == b.0.as_os_str());
     let mut hauls = parallel::fold(&files, threads, |haul: &mut Haul, (file, given)| {
+        haul.config_bytes.clone_from(&problems.config_bytes);
         haul.read_file(file, Interest::of(&file.to_string_lossy(), *given), *given);
     });
     hauls.push(problems);
@@ -236,8 +239,8 @@ impl Haul {
     }
 
     fn keep_config(&mut self, document: Document) -> io::Result<()> {
-        self.config_bytes += document.text.len() as u64;
-        if self.config_bytes > limits::SENT_CONFIG_BYTES {
+        let size = document.text.len() as u64;
+        if self.config_bytes.fetch_add(size, Ordering::Relaxed) + size > limits::SENT_CONFIG_BYTES {
             return Err(io::Error::other(format!(
                 "the configs exceed {} in all",
                 limits::size(limits::SENT_CONFIG_BYTES)

@@ -1,6 +1,7 @@
 //! Decides what each variable will be, and describes it without its value.
 
 use super::env_file::Values;
+use crate::config::secrecy::is_key_as_name;
 use crate::config::{Form, Reference, references};
 use crate::machine::Machine;
 use crate::record::{Arrival, Variable};
@@ -79,7 +80,8 @@ pub fn fill(machine: &Machine, named: &[String], file: Option<&Values>) -> Fille
         let length = (shape == Arrival::Set).then(|| value.chars().count());
         let is_changed = shape != Arrival::Missing && given != Some(&value);
         if filled.variables.len() < REPORTED {
-            let refers_to = words::distinct(left).into_iter().take(8).collect();
+            let refers_to =
+                words::distinct(left).into_iter().filter(|name| !is_key_as_name(name)).take(8).collect();
             filled.variables.push(Variable {
                 name: name.clone(),
                 shape,

@@ -21,6 +21,11 @@ fn a_bundle_gives_the_findings_of_its_machine() {
         crashes().sandbox(),
         crashes().start("09:00").handshake().call("403 Forbidden", true).sandbox(),
         Sandbox::with(&[(DESKTOP_CONFIG, "{,}")]),
+        // Values that are also words of the bundle's own format.
+        Sandbox::with(&[(
+            DESKTOP_CONFIG,
+            &with_env(serde_json::json!({ "AUTH": "desktop", "KEY": "after-brace", "A": "${A}" })),
+        )]),
     ] {
         let (direct, sent) = (sandbox.diagnose(), pack(&sandbox).0.report(&["sent.zip"]));
         assert_eq!((sent.verdict(), sent.findings()), ("problems", direct.findings()));
@@ -34,6 +39,7 @@ fn a_bundle_gives_the_findings_of_its_machine() {
 #[test]
 fn it_keeps_stderr_and_leaves_out_what_is_private() {
     let log = ServerLog::starting("09:00").handshake().call("my diary", false).call("no such diary", true);
+    let log = log.stderr(r#"recv {"jsonrpc":"2.0","method":"tools/call","params":{"text":"my diary"}}"#);
     let sandbox =
         log.stderr("loading C:\\Users\\Ann Lee\\acme.db\nthe flux capacitor gave up").crash().sandbox();
     sandbox.write(

@@ -57,6 +57,7 @@ fn each_kind_of_fault_is_found() {
 #[test]
 fn what_works_is_not_flagged() {
     for entry in [
+        json!({ "command": "wsl.exe", "args": ["node", "$HOME/acme.js", "--filter", "%test%"] }),
         json!({ "command": "sh", "args": ["-c", "DIR=/tmp; exec acme \"$DIR\" ${DIR}"] }),
         json!({ "command": "npx", "args": ["mcp-remote", "https://example.com", "--header", "X-Team:${TEAM}"], "env": { "TEAM": "a" } }),
         json!({ "type": "http", "url": "https://example.com", "headers": { "Authorization": "Bearer ${ACME_TOKEN}" } }),

@@ -132,3 +132,15 @@ fn a_marketplace_plugin_is_found_through_a_path_of_the_vm() {
     assert_eq!(report.findings(), [FOUNDING_CASE]);
     assert!(report.text("/findings/0/config/0/file").ends_with("servers.json"));
 }
+
+#[test]
+fn a_warning_goes_stale_when_the_config_was_changed_and_fails_in_another_way() {
+    let dropped = host_warning(
+        "10:00",
+        "config references plugin user configuration (key) — user_config is not supported on the desktop host bridge; dropping server",
+    );
+    let report =
+        cowork(&with_token("${user_config.key}"), &(founding_log("09:00") + &app_start("10:00") + &dropped))
+            .diagnose();
+    assert_eq!(report.faults(), ["error user-config-unsupported acme user_config.key"]);
+}

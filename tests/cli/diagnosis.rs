@@ -184,3 +184,21 @@ fn a_filter_that_matches_nothing_is_inconclusive() {
         [1, 3, 2]
     );
 }
+
+#[test]
+fn an_unexplained_failed_call_is_pointed_at_and_not_quoted() {
+    let done = ServerLog::starting("09:00").handshake().call("no such diary", true).sandbox().run(&["."]);
+    assert!(done.code == 0 && done.out.contains("line 6") && !done.out.contains("diary"), "{done:?}");
+}
+
+#[test]
+fn other_tools_and_plain_data_in_a_transcript_raise_no_alarm() {
+    let text = "⏺ acme - list (MCP)\n  ⎿  [{\"title\":\"Bad credentials\"}]\n⏺ Bash(npm test)\n  ⎿  failed\n     Error: connect ECONNREFUSED";
+    assert!(paste(text).findings().is_empty());
+}
+
+#[test]
+fn stderr_is_found_in_a_paste_that_lost_its_line_breaks() {
+    let log = ServerLog::starting("09:00").stderr("Error: Cannot find module 'zod'").crash();
+    assert_eq!(paste(log.text.replace('\n', " ")).findings(), ["error module-not-found acme"]);
+}

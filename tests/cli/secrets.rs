@@ -135,3 +135,24 @@ fn so_does_one_that_a_working_server_prints() {
             .contains("in clear")
     );
 }
+
+#[test]
+fn a_key_typed_between_the_braces_is_not_shown_as_a_name() {
+    let key = "a3f9a2c1e7b4d4e8a9c215d6f7a8b9c0";
+    let log = founding_log("09:00").replace("ACME_TOKEN", key);
+    let printed = everything_printed(&cowork(&with_token(&format!("${{{key}}}")), &log));
+    assert!(!printed.contains(key) && !paste(log).0.to_string().contains(key));
+}
+
+#[test]
+fn values_are_learnt_from_configs_that_are_not_judged() {
+    let (config, filler) = (with_token("Winter24"), "x ".repeat(600_000));
+    for (file, text) in [
+        (".cursor/mcp.json", config.clone()),
+        (".mcp.json", config.replace("acme-mcp", &filler[..70_000])),
+        (".claude.json", format!("{{\"a\": \"{filler}\",,{}", &config[1..])),
+    ] {
+        let sandbox = ServerLog::starting("09:00").stderr("Error: Winter24 failed").crash().sandbox();
+        assert!(sandbox.write(file, text).run(&["."]).out.contains("Error: [hidden] failed"), "{file}");
+    }
+}

@@ -2,19 +2,20 @@
 //!
 //! It reads tokens rather than a tree, because broken JSON must be masked too.
 
+mod blank;
+pub mod labels;
 mod value;
 
 use std::ops::Range;
 
-pub use value::{
-    HIDDEN, Role, holds_blank, is_credential_flag, logins, looks_random, mask_reference, mask_value,
-};
+pub use blank::holds_blank;
+pub use value::{HIDDEN, Role, is_key_as_name, looks_random, mask_reference, mask_value};
 
 use crate::words::{self, is_credential, pattern};
 
 /// Characters shown on each side of the place that an excerpt points at.
 const CONTEXT: usize = 60;
-/// A broken file is searched for secrets only this far.
+/// A broken file is searched for secrets this far from its start, and from each `mcpServers` past that.
 const SEARCHED_BYTES: usize = 1 << 20;
 
 /// A literal value from a config or the environment, to be masked wherever it reappears.
@@ -25,7 +26,7 @@ pub struct Secret {
     pub is_credential: bool,
 }
 
-/// A string, a comment or a bare word that is not a key.
+/// A string, a comment or a bare word that may be private.
 struct Value {
     span: Range<usize>,
     content: String,
@@ -56,23 +57,30 @@ fn values(text: &str) -> impl Iterator<Item = Value> {
         let decoded: Option<String> = serde_json::from_str(raw).ok().filter(|_| quoted);
         let (container, in_array) =
             containers.last().map_or(("", false), |(key, array)| (key.as_str(), *array));
-        if !is_value && !in_array && decoded.is_some() && text[token.end()..].trim_start().starts_with(':') {
-            key = decoded.unwrap_or_default();
-            return None;
+        let is_key =
+            !is_value && !in_array && decoded.is_some() && text[token.end()..].trim_start().starts_with(':');
+        let content = decoded.unwrap_or_else(|| raw.trim_matches(['"', '“', '”', '\'']).to_owned());
+        let is_setting = matches!(container, "env" | "headers");
+        if is_key {
+            key = words::start_of(&content, 100).to_owned();
+            // People write a whole `NAME=value` or header as the key.
+            let holds_value = is_setting && content.contains(['=', ':']);
+            return holds_value.then_some(Value {
+                span: token.range(),
+                content,
+                quoted,
+                role: Role::Launch,
+                in_launch: true,
+            });
         }
         let role = match (container, key.as_str()) {
-            _ if is_credential(words::start_of(&key, 100)) => Role::Credential,
-            _ if !quoted => Role::Private,
-            ("env" | "headers", _) => Role::Private,
-            ("disabledMcpjsonServers", "") => Role::Launch,
-            ("args", "") if is_credential_flag(&previous) => Role::Credential,
-            ("args", "") | (_, "command" | "url" | "cwd" | "type" | "transport" | "mcpServers") => {
-                Role::Launch
-            }
+            _ if is_setting || !quoted || is_credential(&key) => Role::of_setting(&key),
+            ("args", "") => Role::of_argument(&previous, &content),
+            ("disabledMcpjsonServers", "")
+            | (_, "command" | "url" | "cwd" | "type" | "transport" | "mcpServers") => Role::Launch,
             _ => Role::Private,
         };
-        let in_launch = role != Role::Private || matches!(container, "env" | "headers");
-        let content = decoded.unwrap_or_else(|| raw.trim_matches(['"', '“', '”', '\'']).to_owned());
+        let in_launch = role != Role::Private || is_setting;
         previous = words::start_of(&content, 100).to_owned();
         Some(Value { span: token.range(), content, quoted, role, in_launch })
     })
@@ -148,18 +156,20 @@ pub fn excerpt(text: &str, focus: usize, needle: Option<&str>) -> (String, Range
 }
 
 /// The values that masking hides in servers' settings.
-pub fn secrets(text: &str) -> Vec<Secret> {
-    let launch =
-        values(words::start_of(text, SEARCHED_BYTES)).filter(|value| value.in_launch && value.quoted);
-    launch.flat_map(|value| value::secrets(&value.content, value.role)).collect()
+pub fn secrets(mut text: &str) -> Vec<Secret> {
+    let mut secrets = Vec::new();
+    while !text.is_empty() {
+        let (searched, rest) = text.split_at(words::start_of(text, SEARCHED_BYTES).len());
+        let launch = values(searched).filter(|value| value.in_launch && value.quoted);
+        secrets.extend(launch.flat_map(|value| value::secrets(&value.content, value.role)));
+        text = &rest[rest.find("\"mcpServers\"").unwrap_or(rest.len())..];
+    }
+    secrets
 }
 
 /// The same for the value of a variable or an option.
 pub fn secrets_of_variable(name: &str, value: &str) -> Vec<Secret> {
-    value::secrets(
-        words::start_of(value, 1 << 14),
-        if is_credential(name) { Role::Credential } else { Role::Private },
-    )
+    value::secrets(words::start_of(value, 1 << 14), Role::of_setting(name))
 }
 
 #[cfg(test)]
@@ -196,6 +206,44 @@ mod tests {
         ] {
             assert_eq!(launch(package), package);
         }
+    }
+
+    #[test]
+    fn a_credential_is_hidden_and_learnt_however_it_is_written() {
+        for member in [
+            r#""args": ["{\"password\":\"my Winter24\"}"]"#,
+            r#""args": ["{'password': 'Winter24'}"]"#,
+            r#""args": ["-c", "export PGPASSWORD=\"a Winter24\"; psql"]"#,
+            r#""args": ["-c", "mysql -u root -p Winter24"]"#,
+            r#""args": ["Server=db;Password = my Winter24;"]"#,
+            r#""args": ["jdbc:x://h;password={a;Winter24}"]"#,
+            r#""args": ["db", "admin", "Winter24!"]"#,
+            r#""args": ["-pWinter24", "--pw", "Winter24", "-u", "app:Winter24"]"#,
+            r#""args": ["--header", "x-tenant: Winter24", "--header=X-Team: Winter24"]"#,
+            r#""env": {"DB": "host=${HOST} password=Winter24", "LOGIN": "${USER}:Winter24"}"#,
+            r#""env": {"DB": "postgres://app:Winter24@${HOST}/x"}"#,
+            r#""env": {"PASSWORD": "<Winter24>"}"#,
+            r#""env": {"API_TOKEN=Winter24": ""}"#,
+        ] {
+            assert!(!mask(member).contains("Winter24"), "{}", mask(member));
+            assert_eq!(mask(&mask(member)), mask(member));
+            assert!(secrets(member).iter().any(|secret| secret.value.contains("Winter24")), "{member}");
+        }
+    }
+
+    #[test]
+    fn a_launchers_own_flags_hide_nothing() {
+        let member =
+            r#""args": ["-u", "server.py", "-p", "8080:80", "-p", "mcp-remote", "--token-file", "a.txt"]"#;
+        assert_eq!(mask(member), member);
+    }
+
+    #[test]
+    fn a_setting_is_no_blank() {
+        assert_eq!(
+            ["insert-only", "<end>", "INSERT_KEY_HERE", "<api-key>"].map(holds_blank),
+            [false, false, true, true]
+        );
     }
 
     #[test]

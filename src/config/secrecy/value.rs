@@ -2,9 +2,13 @@
 
 use std::ops::Range;
 
+use base64::prelude::*;
+
 use super::Secret;
+use super::blank::{is_blank, own_blanks};
+use super::labels::{Joint, Pair, logins, marks_credential, pairs};
 use crate::config::{Reference, references};
-use crate::words::{is_credential, pattern};
+use crate::words::{self, is_credential, pattern};
 
 pub const HIDDEN: &str = "[hidden]";
 
@@ -13,36 +17,25 @@ pub const HIDDEN: &str = "[hidden]";
 pub enum Role {
     /// It holds a credential. Only references and a scheme such as `Bearer` may show.
     Credential,
-    /// It may hold anything. Only references and plain words between them may show.
+    /// It may hold anything. Only references, and a path between them, may show.
     Private,
     /// A command, argument or URL. It shows, but for the parts that may be secret.
     Launch,
 }
 
-/// Whether the argument after this one is a credential.
-pub fn is_credential_flag(argument: &str) -> bool {
-    let is_flag = argument.starts_with('-') && !argument.contains(['=', ' ']);
-    let names_a_place =
-        ["file", "path", "env", "url", "mode", "type", "server"].iter().any(|end| argument.ends_with(end));
-    is_flag && (matches!(argument, "-p" | "-k" | "-u") || (is_credential(argument) && !names_a_place))
-}
+impl Role {
+    /// Of a variable's or a header's value.
+    pub fn of_setting(name: &str) -> Role {
+        if is_credential(words::start_of(name, 100)) { Role::Credential } else { Role::Private }
+    }
 
-/// Whether a value is an example's blank, such as `<your token>` or `REPLACE_WITH_KEY`.
-fn is_blank(value: &str) -> bool {
-    pattern!(
-        BLANK = r"(?ix-u) ^ (?: (?: bearer | basic | token ) \x20 )? (?:
-          < [a-z][a-z0-9_.:/'\x20-]{2,80} >
-        | (?: [a-z]{2,4} [_-] )? (?: your | replace | insert | paste | enter ) (?: [_\x20-] [a-z]{1,14} ){1,7}
-        | changeme | x{4,} ) $"
-    );
-    BLANK.is_match(value) && !value.split(|c: char| !c.is_ascii_alphanumeric()).any(looks_random)
-}
-
-pattern!(OWN_BLANK = r"<(?:your|copy) [a-zA-Z' ]{1,40}>");
-
-/// Whether a value is a blank, or holds one of those in mcpwhy's own fixes.
-pub fn holds_blank(value: &str) -> bool {
-    is_blank(value) || (value.contains('<') && OWN_BLANK.is_match(value))
+    pub fn of_argument(previous: &str, value: &str) -> Role {
+        if previous.starts_with('-') && marks_credential(previous, value) {
+            Role::Credential
+        } else {
+            Role::Launch
+        }
+    }
 }
 
 /// Whether a run of letters and digits looks generated rather than written.
@@ -58,17 +51,9 @@ pub fn looks_random(word: &str) -> bool {
     }
 }
 
-/// The user and password in a URL, or in a database address such as `user:password@host:5432`. People leave
-/// any character in such a password unescaped, so it runs to the last `@`.
-pub fn logins(text: &str) -> impl Iterator<Item = Range<usize>> {
-    pattern!(
-        LOGIN = r#"(?x)
-        :// ( [^/:\x20"']* : [^\x20]+ | [^/\x20]+ ) @
-        | (?: ^ | [=\x20"'] ) ( [A-Za-z0-9_.-]+ [:/] [^\x20/] [^\x20]* ) @
-          (?: tcp\( | unix\( | // | localhost | [0-9]+ (?: \.[0-9]+ ){3} | [a-z][a-z0-9-]* (?: \.[a-z] | :[0-9]{2,5} (?: [/:] | $ ) ) )"#
-    );
-    let found = text.contains('@').then(|| LOGIN.captures_iter(text)).into_iter().flatten();
-    found.filter_map(|hit| Some(hit.get(1).or(hit.get(2))?.range()))
+/// Whether a variable's name is rather a key, which somebody typed between the braces.
+pub fn is_key_as_name(name: &str) -> bool {
+    name.split(['_', '-', '.']).any(|word| looks_random(word) && word.contains(|c: char| c.is_ascii_digit()))
 }
 
 /// The parts of a launch argument that may be secret, each with whether it surely is.
@@ -76,36 +61,54 @@ fn launch_parts(value: &str) -> Vec<(Range<usize>, bool)> {
     pattern!(
         PART = r#"(?x)
           [?&] [A-Za-z0-9_.-]+ = (?<query> [^&\x20"']+ )
-        | ^ (?<header> [A-Za-z][A-Za-z0-9-]+ ) : \x20* (?: (?i-u: bearer | basic | token ) \x20+ )? (?<content> [^/\\] .* )
+        | ^ (?: --header= )? (?: (?: [A-Z] | x- ) [A-Za-z0-9-]+ : \x20* | [a-z-]+ : \x20+ )
+            (?: (?i-u: bearer | basic | token ) \x20+ )? (?<header> [^/\\] .* )
         | (?i-u: bearer | basic ) \x20+ (?<bearer> [^\x20"']+ )
-        | (?<name> [A-Za-z_-][A-Za-z0-9_.-]* ) (?: \\?" \x20* : \x20* \\?" | = ["']? ) (?<setting> [^\x20"';]+ )
-        | (?<flag> --[A-Za-z0-9-]+ ) \x20+ ["']? (?<operand> [^\x20"'-] [^\x20"']* )"#
+        | (?: ^ | \x20 ) -p (?<attached> [a-z]* [A-Z] [^\x20]* | [a-z]+ [0-9] [^\x20]* )"#
     );
+    let part = |found: regex::Captures| {
+        let is_sure = found.name("bearer").or(found.name("attached")).is_some();
+        Some((found.iter().skip(1).flatten().next()?.range(), is_sure))
+    };
+    let mut parts: Vec<_> = logins(value).map(|login| (login, true)).collect();
+    parts.extend(PART.captures_iter(value).filter_map(part));
+
+    let is_variable =
+        |name: &str| name.starts_with(|c: char| c.is_ascii_uppercase()) && !name.contains(char::is_lowercase);
+    let is_secret = |pair: &Pair| marks_credential(pair.name, &value[pair.value.clone()]);
+    let accept = |pair: &Pair| match pair.joint {
+        Joint::Equals => is_secret(pair) || is_variable(pair.name),
+        Joint::Colon => is_secret(pair) && !value[pair.value.clone()].starts_with('/'),
+        Joint::Comma | Joint::Space => pair.name.starts_with('-') && is_secret(pair),
+    };
+    for pair in pairs(value, |name| name.len() == 2 || is_variable(name) || is_credential(name), accept) {
+        // A credential that is a whole argument's value may hold spaces and quotes.
+        let is_whole = is_secret(&pair)
+            && !pair.is_enclosed
+            && pair.joint != Joint::Space
+            && value.starts_with(pair.name);
+        parts.push((pair.value.start..if is_whole { value.len() } else { pair.value.end }, is_secret(&pair)));
+    }
+    parts.extend(
+        random_words(value)
+            .chain(looks_like_password(value).then_some(0..value.len()))
+            .map(|word| (word, false)),
+    );
+    parts
+}
+
+/// An argument of its own in both cases and with a digit, which is no flag, path or package.
+fn looks_like_password(value: &str) -> bool {
+    let classes = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit];
+    value.len() >= 8
+        && classes.iter().all(|class| value.as_bytes().iter().any(class))
+        && !value.starts_with('-')
+        && !value.contains(['/', '\\', '.', ' ', '=', ':', '{'])
+}
+
+fn random_words(value: &str) -> impl Iterator<Item = Range<usize>> {
     pattern!(WORD = r"[A-Za-z0-9_+=-]{12,}");
     pattern!(UUID = r"(?i-u)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}");
-    let mut parts: Vec<_> = logins(value).map(|login| (login, true)).collect();
-    let mut from = 0;
-    while let Some(found) = PART.captures_at(value, from) {
-        let Some(part) = found.iter().flatten().last() else { break };
-        let name =
-            ["header", "name", "flag"].iter().find_map(|group| found.name(group)).map(|name| name.as_str());
-        let named_secret = name
-            .is_some_and(|name| is_credential(name) && (!name.starts_with('-') || is_credential_flag(name)));
-        let is_variable = name.is_some_and(|name| !name.contains(|c: char| c.is_ascii_lowercase()));
-        let is_header = found
-            .name("header")
-            .is_some_and(|name| name.as_str().starts_with(|c: char| c.is_ascii_uppercase()));
-        if name.is_none() || named_secret || is_variable || is_header {
-            // A credential that is a whole argument's value may hold spaces and quotes.
-            let to_end = named_secret && found.name("name").is_some_and(|name| name.start() == 0);
-            let end = if to_end { value.len() } else { part.end() };
-            parts
-                .push((part.start()..end, named_secret || (name.is_none() && found.name("query").is_none())));
-            from = end;
-        } else {
-            from = part.start();
-        }
-    }
     let is_random = |word: &str| {
         !word.starts_with("plugin_") && (word.split(['_', '-']).any(looks_random) || UUID.is_match(word))
     };
@@ -113,17 +116,16 @@ fn launch_parts(value: &str) -> Vec<(Range<usize>, bool)> {
     pattern!(
         PUBLIC = r"^(?:[A-Za-z]:|\$\{[A-Za-z_]+\})?[/\\][^=:?]*\.[a-z]{2,4}$|@(?:sha256:[0-9a-f]{64}|[0-9a-f]{40})$"
     );
-    let random = WORD.find_iter(value).filter(|word| is_random(word.as_str()));
-    let is_public =
-        |word: &regex::Match| PUBLIC.find(value).is_some_and(|public| public.start() <= word.start());
-    parts.extend(random.filter(|word| !is_public(word)).map(|word| (word.range(), false)));
-    parts
+    let mut random = WORD.find_iter(value).filter(move |word| is_random(word.as_str())).peekable();
+    let public = random.peek().and_then(|_| PUBLIC.find(value)).map_or(value.len(), |public| public.start());
+    random.map(|word| word.range()).filter(move |word| word.start < public)
 }
 
 /// The bytes of `value` to hide, in order, each with whether it surely is a credential.
 fn private_parts(value: &str, role: Role) -> Vec<(Range<usize>, bool)> {
     pattern!(SCHEME = r"(?i-u)^(?:authorization: *)?(?:bearer|basic|token|bot)(?: +|$)");
-    pattern!(PLAIN = r#"^(?:[A-Za-z]{0,12}[0-9]?(?:[ /\\:._=,{}"-]|$))*$"#);
+    // The words of a path or an address.
+    pattern!(PLAIN = r"^(?:[A-Za-z]{0,12}[0-9]?(?:[/\\._-]|:[/\\]|[:;]?$))*$");
     if is_blank(value) {
         return Vec::new();
     }
@@ -138,7 +140,7 @@ fn private_parts(value: &str, role: Role) -> Vec<(Range<usize>, bool)> {
     for (range, sure) in candidates.into_iter().filter(|(range, _)| !is_blank(&value[range.clone()])) {
         private[range].iter_mut().for_each(|byte| *byte = (*byte).max(Some(sure)));
     }
-    OWN_BLANK.find_iter(value).for_each(|blank| private[blank.range()].fill(None));
+    own_blanks(value).for_each(|blank| private[blank].fill(None));
     for reference in &references {
         private[reference.span.clone()].fill(None);
         if let Some(literal) = reference.literal.clone() {
@@ -191,16 +193,27 @@ pub fn mask_reference(value: &str, reference: &Reference) -> String {
 
 pub fn secrets(value: &str, role: Role) -> Vec<Secret> {
     let mut parts = private_parts(value, role);
-    // A private value may be a URL or a JSON text with a credential inside.
-    if role != Role::Launch && !parts.is_empty() && references(value).is_empty() {
+    // A hidden part may be a URL or a JSON text with a credential inside.
+    if !parts.is_empty() {
         parts.extend(launch_parts(value));
     }
-    let mut secrets = Vec::new();
+    let names =
+        references(value).into_iter().map(|reference| reference.name).filter(|name| is_key_as_name(name));
+    let mut secrets: Vec<Secret> = names.map(|value| Secret { value, is_credential: true }).collect();
     for (range, is_credential) in parts {
         let part = value[range].trim();
-        let password = part.split_once(':').map(|(_, password)| password).filter(|_| is_credential);
+        let basic = BASE64_STANDARD.decode(part).ok().and_then(|login| String::from_utf8(login).ok());
+        let password = basic
+            .as_deref()
+            .unwrap_or(part)
+            .split_once(':')
+            .map(|(_, password)| password)
+            .filter(|_| is_credential);
         let lines = part.lines().filter(|_| part.contains('\n'));
-        let forms = std::iter::once(part).chain(password).chain(lines);
+        let forms = std::iter::once(part)
+            .chain(password)
+            .chain(lines)
+            .filter(|form| references(form).is_empty() && !is_blank(form));
         secrets.extend(forms.map(|form| Secret { value: form.to_owned(), is_credential }));
     }
     secrets

@@ -50,8 +50,8 @@ struct Framer {
     time: Option<Time>,
     /// The server under which `claude mcp get` lists details.
     heading: Option<String>,
-    /// A transcript's results belong to a tool that is no MCP server's.
-    in_other_tool: bool,
+    /// A transcript's result is plain data, or belongs to a tool that is no MCP server's.
+    in_other_result: bool,
     pending: Option<Pending>,
     /// The latest time, while lines of `main.log` that do not matter are being passed over.
     skimmed: Option<[u8; 19]>,
@@ -67,7 +67,7 @@ impl Framer {
             speaker: speaker.filter(|(launcher, _)| *launcher == Launcher::Chat),
             time: None,
             heading: None,
-            in_other_tool: false,
+            in_other_result: false,
             pending: None,
             skimmed: None,
             arguments: Vec::new(),

@@ -8,25 +8,31 @@ impl Framer {
     /// Whether the line was one of those, and has been dealt with.
     pub(super) fn pasted(&mut self, entry: Entry<'_>) -> bool {
         let text = String::from_utf8_lossy(start(entry.text, 2000));
+        let is_indented = text.starts_with("    ");
         let text = text.trim_matches(|c: char| c.is_whitespace() || c == '│');
         let entry = Entry { time: None, launcher: Launcher::Code, text: text.as_bytes(), ..entry };
         if let Some(file) = after(entry.text, "==> ").filter(|_| text.ends_with("<==")) {
             self.topic = LogName::new(String::from_utf8_lossy(file).trim_end_matches([' ', '<', '='])).topic;
             self.speaker = self.topic.clone().map(|(launcher, server)| (launcher, Some(server)));
         } else if wrapping::is_break(entry.text) {
-            (self.speaker, self.heading) = (None, None);
+            (self.speaker, self.heading, self.in_other_result) = (None, None, false);
         } else if let Some((server, status)) = paste::status(text, self.heading.as_deref()) {
             self.speaker = None;
             self.ledger.accept(Entry { server: Some(&server), text: status.as_bytes(), ..entry });
         } else if let Some(server) = paste::called_server(text) {
-            (self.speaker, self.heading, self.in_other_tool) = (None, Some(server.to_owned()), false);
+            (self.speaker, self.heading, self.in_other_result) = (None, Some(server.to_owned()), false);
         } else if text.starts_with(['⏺', '●']) {
-            (self.heading, self.in_other_tool) = (None, text.contains('(') && !text.contains("mcp"));
-            return self.in_other_tool;
-        } else if text.starts_with('⎿') {
-            if !self.in_other_tool {
+            (self.heading, self.in_other_result) = (None, text.contains('(') && !text.contains("mcp"));
+            return self.in_other_result;
+        } else if let Some(result) = text.strip_prefix('⎿').map(str::trim_start) {
+            let is_data = result.starts_with('[')
+                || (result.starts_with("{\"") && !result.to_lowercase().contains("error"));
+            self.in_other_result |= is_data;
+            if !self.in_other_result {
                 self.ledger.accept(Entry { server: self.heading.as_deref(), ..entry });
             }
+        } else if self.in_other_result && is_indented {
+            // The rest of that result.
         } else if let Some(name) = wrapping::heading(text).filter(|_| self.speaker.is_none()) {
             self.heading = None;
             self.topic = Some((Launcher::Code, name.to_owned())).or(self.topic.take());

@@ -79,7 +79,14 @@ pub fn split_collapsed(line: &str) -> Vec<&str> {
         }
     }
     pieces.push(&line[from..]);
-    pieces
+    if pieces.len() == 1 { pieces } else { pieces.into_iter().flat_map(split_off_stderr).collect() }
+}
+
+/// Stderr has no prefix, so it shows only as what follows the end of an entry.
+fn split_off_stderr(piece: &str) -> Vec<&str> {
+    pattern!(END = r#"(?:"id":[0-9]+|metadata: undefined )\} ([^{ ])"#);
+    let stderr = END.captures(piece).and_then(|found| found.get(1)).map(|first| first.start());
+    stderr.map_or(vec![piece], |start| vec![&piece[..start - 1], &piece[start..]])
 }
 
 #[cfg(test)]
