@@ -7,7 +7,7 @@ use crate::config::secrecy;
 use crate::words::pattern;
 
 pub fn read(ledger: &mut Ledger, entry: Entry<'_>) {
-    if let Some(message) = entry.text.strip_prefix(b"Message from ") {
+    if let Some(message) = entry.text.strip_prefix(traffic::OPENING) {
         return exchange(ledger, &entry, traffic::read(message, entry.tail));
     }
     let mut line = ledger.line(&entry);

@@ -9,6 +9,7 @@ use memchr::memmem::Finder;
 use super::bytes::{after, holds, json_field, start};
 use crate::words;
 
+pub const OPENING: &[u8] = b"Message from ";
 pub const CALL_SUCCEEDED: &str = r#"Message from server: {"result":{"content":"[left out]"}}"#;
 pub const CALL_FAILED: &str = r#"Message from server: {"error":{"message":"[left out]"}}"#;
 /// A tool's error names its cause near the front.
@@ -57,7 +58,7 @@ static FIND: LazyLock<Finders> = LazyLock::new(|| Finders {
     is_error: Finder::new("\"isError\":true"),
 });
 
-/// Reads what follows `Message from `.
+/// Reads what follows [`OPENING`].
 pub fn read(message: &[u8], tail: &[u8]) -> Traffic {
     match (message.strip_prefix(b"client: "), message.strip_prefix(b"server: ")) {
         (Some(body @ [b'{', ..]), _) => request(body),
@@ -68,12 +69,18 @@ pub fn read(message: &[u8], tail: &[u8]) -> Traffic {
     }
 }
 
+fn digits(bytes: &[u8]) -> usize {
+    bytes.iter().take(18).take_while(|byte| byte.is_ascii_digit()).count()
+}
+
 fn number(bytes: &[u8]) -> Option<u64> {
-    let digits = bytes.iter().take(18).take_while(|byte| byte.is_ascii_digit()).count();
-    std::str::from_utf8(&bytes[..digits]).ok()?.parse().ok()
+    std::str::from_utf8(&bytes[..digits(bytes)]).ok()?.parse().ok()
 }
 
 fn request(body: &[u8]) -> Traffic {
+    if body.starts_with(br#"{"method":"tools/"#) {
+        return Traffic::Other;
+    }
     let Some(at) = FIND.method.find(start(body, 64)) else { return Traffic::Other };
     let method = &body[at + FIND.method.needle().len()..];
     if method.starts_with(b"\"initialize\"") {
@@ -97,7 +104,11 @@ fn summarised_request(summary: &[u8]) -> Traffic {
 }
 
 fn reply(body: &[u8], tail: &[u8]) -> Traffic {
-    let Some(at) = FIND.result.find(start(body, 64)) else { return error_reply(body) };
+    // Most replies have their keys in this order, which spares a search.
+    let after_id =
+        body.strip_prefix(br#"{"jsonrpc":"2.0","id":"#).map(|id| body.len() - id.len() + digits(id) + 1);
+    let usual = after_id.filter(|&at| body.get(at..).is_some_and(|rest| rest.starts_with(b"\"result\":")));
+    let Some(at) = usual.or_else(|| FIND.result.find(start(body, 64))) else { return error_reply(body) };
     let result = &body[at + FIND.result.needle().len()..];
     if !result.starts_with(b"{\"content\"") {
         let head = start(result, 200);

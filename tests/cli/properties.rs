@@ -57,6 +57,27 @@ proptest! {
         prop_assert_eq!(diagnose(&machine, &paths(&[0, 1, 2, 3, 4, 5]), 1), diagnose(&machine, &paths(&order), 4));
     }
 
+    /// Entries whose level alternates never form a run, so each is read in full.
+    #[test]
+    fn skimming_changes_nothing(steps in prop::collection::vec(0..6u8, 1..24)) {
+        let step = |log: ServerLog, step: &u8| match step {
+            0 => log.call("401 Unauthorized", true),
+            1 => log.call("no such item", true),
+            2 => log.stderr("Invalid API key"),
+            _ => log.call("fine", false),
+        };
+        let log = steps.iter().fold(ServerLog::starting("09:00").handshake(), step).text;
+        let levels = log.lines().zip(["[info]", "[debug]"].into_iter().cycle());
+        let unskimmed: String = levels.map(|(line, level)| line.replace("[info]", level) + "\n").collect();
+        let sandbox = Sandbox::new();
+        let read = |log: &str| {
+            let target = Target::Paths(vec![sandbox.write("mcp-server-acme.log", log).home.clone()]);
+            let report = diagnose(&sandbox.machine(Os::Linux, &[]), &target, 1);
+            ["findings", "servers", "notes"].map(|key| report.0[key].clone())
+        };
+        prop_assert_eq!(read(&log), read(&unskimmed));
+    }
+
     #[test]
     fn damaged_files_give_a_verdict_that_fits_the_findings(
         log in damaged(prop::collection::vec(attempt(), 3).prop_map(|logs| logs.concat())),

@@ -54,11 +54,11 @@ impl<'a> Head<'a> {
         Head::after_time(Some(time), line[length..].strip_prefix(b" ")?)
     }
 
-    /// The time, unread, of an entry of `main.log` that does not matter. Nearly all its lines are such.
-    pub fn uneventful(line: &[u8]) -> Option<&[u8; 19]> {
-        let (time, rest) = line.split_first_chunk()?;
-        let (channel, in_capitals, text) = level(rest.strip_prefix(b" ")?)?;
-        (time[4] == b'-' && !in_capitals && !main_log::matters(text, channel)).then_some(time)
+    /// Whether it is an entry of `main.log` that does not matter. Its time is not read.
+    pub fn is_uneventful(line: &[u8]) -> bool {
+        let rest = line.get("2026-08-29 11:20:31".len()..).and_then(|rest| rest.strip_prefix(b" "));
+        rest.and_then(level)
+            .is_some_and(|(channel, in_capitals, text)| !in_capitals && !main_log::matters(text, channel))
     }
 
     /// An entry whose time was left out or masked.

@@ -69,9 +69,6 @@ impl Framer {
     }
 
     pub(super) fn flush(&mut self) {
-        if let Some((time, _)) = self.skimmed.take().and_then(|time| Time::read(&time)) {
-            self.ledger.file.newest = Some(time);
-        }
         let Some(Pending { kind, number, time, channel, text, lines }) = self.pending.take() else { return };
         let entry =
             Entry { number, time, launcher: Launcher::Code, channel, server: None, text: &text, tail: b"" };

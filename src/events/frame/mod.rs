@@ -5,6 +5,7 @@ mod head;
 mod joining;
 mod name;
 mod pasted;
+mod skim;
 mod wrapping;
 
 use std::io::{self, Read};
@@ -13,6 +14,7 @@ use std::ops::RangeInclusive;
 use head::Head;
 use joining::{Joined, Pending};
 pub use name::LogName;
+use skim::Skim;
 
 use super::bytes::holds;
 use super::{Channel, Entry, Launcher, Ledger, Summary, main_log};
@@ -53,8 +55,7 @@ struct Framer {
     /// A transcript's result is plain data, or belongs to a tool that is no MCP server's.
     in_other_result: bool,
     pending: Option<Pending>,
-    /// The latest time, while lines of `main.log` that do not matter are being passed over.
-    skimmed: Option<[u8; 19]>,
+    skim: Skim,
     arguments: Vec<u8>,
 }
 
@@ -69,23 +70,22 @@ impl Framer {
             heading: None,
             in_other_result: false,
             pending: None,
-            skimmed: None,
+            skim: Skim::default(),
             arguments: Vec::new(),
         }
     }
 
     fn finish(mut self) -> Summary {
+        self.end_run();
         self.flush();
         self.ledger.finish()
     }
 
     fn line(&mut self, line: scan::Line<'_>) {
-        if let Some(skimmed) = &mut self.skimmed
-            && let Some(time) = Head::uneventful(line.head)
-        {
-            *skimmed = *time;
+        if self.skim.passes(line) {
             return;
         }
+        self.end_run();
         if let Some(head) = Head::timed(line.head) {
             return self.entry(head, line);
         }
@@ -122,6 +122,8 @@ impl Framer {
                 self.ledger.accept(entry);
                 if line.tail.ends_with(b" {") {
                     self.hold(Joined::Metadata, &Entry { text: b"", ..entry });
+                } else if !self.ledger.file.is_paste {
+                    self.skim.follow_traffic(line.head, text);
                 }
             }
             Launcher::Code => self.debug_entry(entry),
@@ -130,8 +132,9 @@ impl Framer {
             _ => {
                 self.ledger.file.is_known = true;
                 self.speaker = None;
-                self.skimmed = line.head.first_chunk().copied().filter(|_| !self.ledger.file.is_paste);
-                if self.ledger.file.is_paste && channel == Channel::Alarm && holds(text, "MCP") {
+                if !self.ledger.file.is_paste {
+                    self.skim.follow_other_matters();
+                } else if channel == Channel::Alarm && holds(text, "MCP") {
                     self.ledger.accept(Entry {
                         launcher: Launcher::Unknown,
                         channel: Channel::Text,
