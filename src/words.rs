@@ -1,5 +1,7 @@
 //! Small helpers for the words in names and messages.
 
+use std::borrow::Cow;
+
 /// Declares a regular expression that is compiled on first use, so that a run pays only for those it needs.
 macro_rules! pattern {
     ($name:ident = $source:expr) => {
@@ -107,6 +109,13 @@ pub fn distinct<T: Ord + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 pub fn is_unprintable(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
+/// The text without its colour and cursor codes. Any other escape stays, since removing one takes the characters
+/// after it too, and a secret that lacks its start would not be recognised.
+pub fn without_colours(text: &str) -> Cow<'_, str> {
+    pattern!(CODE = r"\x1b\[[0-9;?]*[A-Khlm]");
+    if text.contains('\u{1b}') { CODE.replace_all(text, "") } else { text.into() }
 }
 
 /// Text that stays text, on one line.

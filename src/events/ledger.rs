@@ -91,11 +91,7 @@ impl Ledger {
     pub(super) fn line(&self, entry: &Entry<'_>) -> Line {
         let text = text(start(entry.text, KEPT_BYTES + 4));
         let text = words::whole_words(&text, KEPT_BYTES).trim_end();
-        let plain = if text.contains('\u{1b}') {
-            anstream::adapter::strip_str(text).to_string()
-        } else {
-            text.to_owned()
-        };
+        let plain = words::without_colours(text).into_owned();
         self.line_saying(entry, plain)
     }
 

@@ -148,8 +148,7 @@ impl Redactor {
 
     fn mask(&self, text: &str, least: Certainty) -> String {
         // A colour code inside a secret would hide it from the search, and a terminal would show it whole.
-        let plain = text.contains('\u{1b}').then(|| anstream::adapter::strip_str(text).to_string());
-        let text = plain.as_deref().unwrap_or(text);
+        let text = &*words::without_colours(text);
         let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
         for range in self.find(text, least) {
             if range.start > copied || masked.is_empty() {
@@ -214,6 +213,11 @@ mod tests {
     fn a_plain_word_is_hidden_only_whole_and_only_in_a_log() {
         assert_eq!(knowing("local").quote("local on localhost"), "[hidden] on localhost");
         assert_eq!(knowing("claude").label("Quit Claude"), "Quit Claude");
+    }
+
+    #[test]
+    fn a_stray_escape_does_not_take_a_secrets_start() {
+        assert_eq!(knowing("open sesame").quote("\u{1b}open sesame"), "?[hidden]");
     }
 
     #[test]

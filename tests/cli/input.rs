@@ -32,6 +32,15 @@ fn every_form_of_a_log_gives_the_same_finding() {
 }
 
 #[test]
+fn the_order_of_keys_in_mcp_logs_does_not_matter() {
+    let line = r#"{"cwd":"/p","sessionId":"s","timestamp":"2026-10-15T09:00:00.000Z","error":"Connection failed (EACCES): denied"}"#;
+    assert_eq!(
+        Sandbox::with(&[("mcp-logs-acme/1.jsonl", line)]).report(&["."]).findings(),
+        ["error permission-denied acme"]
+    );
+}
+
+#[test]
 fn a_config_pasted_beside_its_log_is_joined_to_it() {
     let report =
         paste(format!("```json\n{}```\n\n```\n{}```", with_token("${ACME_TOKEN}"), founding_log("09:00")));

@@ -2,7 +2,7 @@
 
 use super::Framer;
 use super::joining::Joined;
-use crate::events::bytes::{holds, json_field, json_string, start};
+use crate::events::bytes::{after, holds, json_field, json_string, start};
 use crate::events::{Channel, Entry, Launcher, code_log};
 use crate::time::Time;
 
@@ -60,10 +60,14 @@ impl Framer {
         let body = text.strip_prefix(b"[").unwrap_or(text);
         let (is_whole, body) =
             body.strip_prefix(b"{").map_or((false, body), |body| (true, body.trim_ascii_start()));
-        let (channel, message) = match (body.strip_prefix(b"\"debug\":"), body.strip_prefix(b"\"error\":")) {
-            (Some(message), _) => (Channel::Info, message),
-            (_, Some(message)) => (Channel::Alarm, message),
-            _ => return false,
+        let member = |key: &str| {
+            // Claude Code writes the message first. A tool that sorts keys does not.
+            let elsewhere = || after(body, key).filter(|_| is_whole && holds(body, "\"sessionId\":"));
+            body.strip_prefix(key.as_bytes()).or_else(elsewhere)
+        };
+        let debug = member("\"debug\":").map(|message| (Channel::Info, message));
+        let Some((channel, message)) = debug.or_else(|| Some((Channel::Alarm, member("\"error\":")?))) else {
+            return false;
         };
         let Some(message) = json_string(message) else { return false };
         let entry = Entry { channel, text: message.as_bytes(), ..entry };
@@ -71,13 +75,12 @@ impl Framer {
             self.hold(Joined::ArrayItem, &entry);
             return true;
         }
-        let trailer = &text[message.len().min(text.len())..];
-        let time = json_field(trailer, "\"timestamp\":");
+        let time = json_field(text, "\"timestamp\":");
         if time.is_none() && channel == Channel::Alarm && self.topic.is_none() {
             return false;
         }
         if self.ledger.file.session.is_none() {
-            self.ledger.file.session = json_field(trailer, "\"sessionId\":").map(Into::into);
+            self.ledger.file.session = json_field(text, "\"sessionId\":").map(Into::into);
         }
         self.code_entry(Entry { time: time.and_then(|time| Time::parse(&time)), ..entry });
         true
