@@ -30,18 +30,11 @@ mod time;
 mod words;
 mod wrap;
 
-use advice::Filtered;
 use case::Case;
+pub use correlate::Filter;
 use redact::{Redacted, Redactor};
 use report::Report;
-use time::{Since, Zone};
-
-/// Narrows a diagnosis to one server, or to recent entries.
-#[derive(Debug, Clone, Default)]
-pub struct Filter {
-    pub server: Option<String>,
-    pub since: Option<Since>,
-}
+use time::Zone;
 
 /// Judges what [`collect::collect`] gathered: machine, locate, source, scan, events and config come before
 /// this, and a renderer after it.
@@ -51,20 +44,15 @@ pub fn diagnose(
     redactor: &Redactor,
     ticket: Option<String>,
 ) -> Redacted<Report> {
-    let mut filtered = Filtered::No;
     if let Some(since) = filter.since {
         correlate::forget_before(&mut case.logs, since.time(case.now), Zone(case.facts.offset));
-        filtered = if case.logs.tracks.is_empty() { Filtered::NothingSince } else { filtered };
     }
     let mut assessments = correlate::correlate(case);
-    if let Some(name) = &filter.server {
-        // A broken file may be why the server is not there.
-        assessments.retain(|each| each.subject.is_called(name) || each.is_about_a_file());
-        filtered = if assessments.is_empty() { Filtered::NoSuchServer } else { filtered };
+    let unmatched = filter.apply(case, &mut assessments);
+    let mut report = advice::report(case, &assessments);
+    if let Some(reason) = unmatched {
+        (report.notes, report.requests) = (vec![reason], Vec::new());
     }
-    assessments.retain(|_| filtered == Filtered::No);
-
-    let mut report = advice::report(case, &assessments, filtered);
     report.notes.extend(advice::rotation(&redactor.exposures(&case.logs)));
     redactor.redact(Report { ticket, ..report })
 }

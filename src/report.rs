@@ -120,6 +120,16 @@ pub struct Report {
     pub ticket: Option<String>,
 }
 
+impl Report {
+    /// How far a server got, in words.
+    pub fn progress(&self, server: &ServerState) -> &'static str {
+        match (server.stage, self.verdict) {
+            (Stage::Failed, Verdict::Healthy) => "replaced by your own entry",
+            (stage, _) => stage.describe(),
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
 pub struct Read {
     pub logs: usize,

@@ -7,7 +7,7 @@ use crate::config::{Field, Form, Part, Server};
 use crate::hosts::{Launch, desktop};
 use crate::words::is_credential;
 
-const COPY: &str = "<copy from the original>";
+pub const COPY: &str = "<copy from the original>";
 
 #[derive(Debug, Default)]
 pub struct Entry {

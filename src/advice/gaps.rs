@@ -6,19 +6,24 @@ use crate::case::{Case, Origin};
 use crate::causes::Cause;
 use crate::config::App;
 use crate::correlate::{Assessment, Draft};
-use crate::events::{Channel, Launcher, Line, Track};
+use crate::events::{Channel, Launcher, Line, LogFile, Track};
 use crate::hosts::{claude_code, desktop};
 use crate::limits;
 use crate::machine::Os;
 use crate::report::{Stage, Verdict};
 use crate::words;
 
-/// Whether a filter left nothing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Filtered {
-    No,
-    NoSuchServer,
-    NothingSince,
+/// Whether the logs come from more than one home folder. One machine's success must not vouch for another.
+pub fn mixes_homes(case: &Case) -> bool {
+    let home = |file: &LogFile| {
+        let path = format!("/{}", file.name.replace('\\', "/"));
+        let start = ["/AppData/", "/Library/", "/.config/", "/.cache/"]
+            .iter()
+            .filter_map(|mark| path.rfind(mark))
+            .max();
+        start.map(|end| path[..end].to_owned())
+    };
+    case.facts.origin == Origin::Sent && words::distinct(case.logs.files.iter().filter_map(home)).len() > 1
 }
 
 pub fn blind_spots(case: &Case, assessments: &[Assessment], verdict: Verdict) -> Vec<String> {
@@ -51,6 +56,9 @@ pub fn blind_spots(case: &Case, assessments: &[Assessment], verdict: Verdict) ->
     if !case.logs.references.is_empty() {
         let references = words::list(&case.logs.references);
         notes.push(format!("A hosted connector signs in through Anthropic's cloud and leaves no details here. Send {references} to Anthropic's support soon, since such traces expire."));
+    }
+    if mixes_homes(case) {
+        notes.push("These logs come from several home folders, and were judged as one machine's. Give them to --each, one path for each.".to_owned());
     }
     if case.logs.overflowed {
         notes.push(format!(
@@ -114,29 +122,9 @@ fn lacks_last_words(draft: &Draft) -> bool {
     draft.is_live() && draft.cause == Cause::ServerCrashed && !draft.quotes.iter().any(is_own)
 }
 
-pub fn requests(
-    case: &Case,
-    assessments: &[Assessment],
-    verdict: Verdict,
-    filtered: Filtered,
-) -> Vec<String> {
+pub fn requests(case: &Case, assessments: &[Assessment], verdict: Verdict) -> Vec<String> {
     let os = case.facts.os_of(None);
     let desktop_logs = || folder(os, |os| desktop::usual_folders(os).1);
-    match filtered {
-        Filtered::NoSuchServer => {
-            return vec![
-                "No server has the name given with --server. Run mcpwhy without it to see their names."
-                    .to_owned(),
-            ];
-        }
-        Filtered::NothingSince => {
-            return vec![
-                "No server was logged in the time given with --since. Give an earlier time, or none."
-                    .to_owned(),
-            ];
-        }
-        Filtered::No => {}
-    }
     if verdict != Verdict::Inconclusive {
         let is_bare = |each: &&Assessment| {
             case.facts.origin == Origin::Sent && each.drafts.iter().any(lacks_last_words)
@@ -148,7 +136,13 @@ pub fn requests(
             _ => Some("The server's own log may say why it exited. Please run `mcpwhy` on that machine (for Claude Code, in the project's folder), or send the zip that `mcpwhy bundle` writes there.".to_owned()),
         }
         };
-        return words::distinct(assessments.iter().filter(is_bare).filter_map(ask));
+        let is_unseen_key = |each: &Assessment| {
+            let is_refused =
+                each.drafts.iter().any(|draft| draft.is_live() && draft.cause == Cause::AuthRejected);
+            case.facts.origin == Origin::Sent && is_refused && each.subject.definition.is_none()
+        };
+        let for_config = assessments.iter().any(is_unseen_key).then(|| "A ${VARIABLE} that was not filled in is refused just like a wrong key. To rule that out, please send the server's entry from your config, with its keys removed, and for a Cowork plugin also main.log.".to_owned());
+        return words::distinct(assessments.iter().filter(is_bare).filter_map(ask).chain(for_config));
     }
     let has_seen = |launcher| case.logs.tracks.keys().any(|key| key.launcher == launcher);
     let (saw_code, saw_desktop) = (

@@ -5,7 +5,7 @@ mod gaps;
 mod shell;
 mod steps;
 
-pub use gaps::{Filtered, rotation};
+pub use gaps::rotation;
 pub use shell::approve_for_one_run;
 
 use crate::case::Case;
@@ -27,7 +27,7 @@ pub enum Audience {
     Author,
 }
 
-pub fn report(case: &Case, assessments: &[Assessment], filtered: Filtered) -> Report {
+pub fn report(case: &Case, assessments: &[Assessment]) -> Report {
     let mut drafts: Vec<(&Assessment, &Draft)> =
         assessments.iter().flat_map(|each| each.drafts.iter().map(move |draft| (each, draft))).collect();
     drafts.sort_by_key(|(assessment, draft)| {
@@ -49,8 +49,10 @@ pub fn report(case: &Case, assessments: &[Assessment], filtered: Filtered) -> Re
     let servers: Vec<ServerState> = assessments.iter().filter(is_server).map(state).collect();
 
     let any = |stage| assessments.iter().any(|assessment| assessment.stage == stage && !assessment.has_copy);
-    let is_incomplete =
-        case.logs.overflowed || case.unread.iter().any(|unread| unread.was_given) || any(Stage::Failed);
+    let is_incomplete = case.logs.overflowed
+        || gaps::mixes_homes(case)
+        || case.unread.iter().any(|unread| unread.was_given)
+        || any(Stage::Failed);
     let verdict = if findings.iter().any(Finding::is_live) {
         Verdict::Problems
     } else if (any(Stage::Connected) || any(Stage::CallSucceeded)) && !is_incomplete {
@@ -64,7 +66,7 @@ pub fn report(case: &Case, assessments: &[Assessment], filtered: Filtered) -> Re
         verdict,
         summary: summary(verdict, assessments, servers.len()),
         notes: gaps::blind_spots(case, assessments, verdict),
-        requests: gaps::requests(case, assessments, verdict, filtered),
+        requests: gaps::requests(case, assessments, verdict),
         connector_references: case.logs.references.iter().cloned().collect(),
         os: case.facts.os_of(None),
         desktop_version: case.logs.build().map(|build| build.to_string()),
@@ -126,6 +128,8 @@ fn diagnosed(case: &Case, assessment: &Assessment, draft: &Draft) -> Finding {
         finding(subject, draft, Audience::User { app: subject.app, os: case.facts.os_of(subject.app) });
     if draft.state == State::Current {
         steps::tailor(case, assessment, draft, &mut finding.fixes);
+        // Once the fix is in place, a restart is just what is needed.
+        finding.notes.retain(|note| !assessment.has_copy || draft.cause.sheet().note.as_ref() != Some(note));
     } else {
         finding.fixes.clear();
     }

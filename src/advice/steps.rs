@@ -53,7 +53,7 @@ pub fn tailor(case: &Case, assessment: &Assessment, draft: &Draft, fixes: &mut V
         );
         *fixes = vec![match assessment.has_copy {
             true => format!(
-                "{CONFIG_FILE} already has an entry for it. Mend any problem reported for that entry, then quit Claude fully and start it again."
+                "{CONFIG_FILE} has an entry for it, which has not been seen working yet. Quit Claude fully, start it, and run mcpwhy again."
             ),
             false => paste_steps(case, &entry, os),
         }];
@@ -148,9 +148,16 @@ fn open_config(case: &Case, os: Option<Os>, exists: bool) -> String {
             }
         }
         (_, Some(os)) => {
-            format!("{named}. `mcpwhy paths` shows the live one, usually in {}", desktop::usual_folders(os).0)
+            format!(
+                "{named}. If there are several, `mcpwhy paths` shows the live one. It is usually in {}",
+                desktop::usual_folders(os).0
+            )
         }
-        (_, None) => format!("{named}. `mcpwhy paths` shows where it is."),
+        (_, None) => format!(
+            "{named}. It is usually in {} on Windows, and in {} on macOS.",
+            desktop::usual_folders(Os::Windows).0,
+            desktop::usual_folders(Os::Macos).0
+        ),
     }
 }
 
@@ -160,7 +167,12 @@ fn insertion_step(insertion: Option<&Insertion>, entry: &Entry) -> String {
         let inner = entry.lines().into_iter().map(|line| format!("  {line}"));
         std::iter::once(open.to_owned()).chain(inner).chain([close.to_owned()]).collect()
     };
-    let blanks = "with your own values in place of the <blanks>";
+    let blanks = match entry.lines().concat().contains(entry::COPY) {
+        true => {
+            "with your own values, and those from the server's entry in the plugin's .mcp.json, in place of the <blanks>"
+        }
+        false => "with your own values in place of the <blanks>",
+    };
     match insertion {
         Some(Insertion::WholeFile) => {
             format!("Make this its whole content, {blanks}:\n{}", code(nest("{ \"mcpServers\": {", "} }")))

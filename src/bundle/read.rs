@@ -6,7 +6,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use super::{Configs, LOG_OPENING, LogHeader, Manifest, REPORT_OPENING, VERSION};
 use crate::case::Case;
-use crate::config::{Json, Server, Snippet};
+use crate::config::{Document, Json, Server, Snippet};
 use crate::events::{Entry, Ledger, Summary};
 use crate::source::Unread;
 use crate::time::Time;
@@ -15,6 +15,7 @@ use crate::time::Time;
 pub struct Contents {
     manifests: Vec<Manifest>,
     configs: Vec<Configs>,
+    reports: Vec<String>,
 }
 
 fn damaged() -> io::Error {
@@ -43,15 +44,15 @@ impl Contents {
         is_json || opening.starts_with(LOG_OPENING) || opening.starts_with(REPORT_OPENING)
     }
 
-    pub fn read_member(&mut self, text: &str, logs: &mut Summary) -> io::Result<()> {
+    pub fn read_member(&mut self, document: &Document, logs: &mut Summary) -> io::Result<()> {
+        let text = &document.text;
         match first_member(text) {
             Some(("mcpwhy_bundle", version)) => self.manifests.push(parse(text, version)?),
             Some(("mcpwhy_configs", version)) => self.configs.push(parse(text, version)?),
-            _ => {
-                if let Some(excerpt) = text.strip_prefix(LOG_OPENING) {
-                    logs.merge(replay(excerpt)?);
-                }
-            }
+            _ => match text.strip_prefix(LOG_OPENING) {
+                Some(excerpt) => logs.merge(replay(excerpt)?),
+                None => self.reports.push(document.file.clone()),
+            },
         }
         Ok(())
     }
@@ -59,10 +60,15 @@ impl Contents {
     pub fn append(&mut self, mut other: Contents) {
         self.manifests.append(&mut other.manifests);
         self.configs.append(&mut other.configs);
+        self.reports.append(&mut other.reports);
     }
 
     /// Adds to a case what its bundle knew of the machine that it was made on.
     pub fn restore(&mut self, case: &mut Case, unread: &mut Vec<Unread>) {
+        let alone = self.reports.iter().filter(|_| self.manifests.is_empty());
+        unread.extend(
+            alone.map(|file| Unread::partly(file, "it is a report of mcpwhy's, which holds no logs")),
+        );
         if let Some(manifest) = self.manifests.drain(..).max_by_key(|manifest| manifest.written_at) {
             case.facts = manifest.machine;
             case.inventory.environment = manifest.environment;

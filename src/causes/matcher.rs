@@ -190,7 +190,8 @@ fn names_in(text: &str, wording: &Wording) -> Vec<String> {
     } else {
         Vec::new()
     };
-    words::distinct(names).into_iter().take(MAX_NAMES).map(str::to_owned).collect()
+    let spell = if wording.has(Flag::UpperCase) { str::to_uppercase } else { str::to_owned };
+    words::distinct(names).into_iter().take(MAX_NAMES).map(spell).collect()
 }
 
 /// The quick test that a line of a host's own log must pass before it is decoded.

@@ -178,6 +178,8 @@ pub enum Flag {
     Names,
     /// The text is the server's echo of what it received.
     Echo,
+    /// The echo has lost the capitals of its names.
+    UpperCase,
     /// With a key configured, this is how a refused key looks.
     HidesKey,
     /// Only the server's own process can say this, so a tool's result that says it is about something else.

@@ -72,6 +72,7 @@ fn every_cause_has_a_file_an_explanation_and_a_fix() {
 fn names_come_from_the_message() {
     let names = |text| classify(text, Voice::Any).unwrap().names;
     assert_eq!(names("Error: ACME_API_KEY environment variable is required"), ["ACME_API_KEY"]);
+    assert_eq!(names("getaddrinfo ENOTFOUND ${db_host}"), ["DB_HOST"]);
     assert_eq!(names("KeyError: 'JIRA_TOKEN'"), ["JIRA_TOKEN"]);
     assert_eq!(names("Invalid URL: ${BASE_URL}/api"), ["BASE_URL"]);
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::{Options, hosts, situation, systems};
 use crate::case::Origin;
 use crate::causes::Cause;
-use crate::config::{Scope, Server};
+use crate::config::secrecy::{holds_blank, looks_random};
+use crate::config::{Field, Part, Scope, Server};
 use crate::correlate::{Draft, predict};
 use crate::hosts::{Host, desktop};
 use crate::machine::Os;
@@ -55,6 +56,9 @@ pub fn drafts(server: &Server, options: &Options) -> Vec<Draft> {
             draft.severity =
                 draft.severity.max(if systems.len() > 1 { Severity::Warning } else { Severity::Error });
         }
+        if draft.cause == Cause::EnvNotExpanded && places.keys().eq([&Host::Desktop]) {
+            draft.mend = Some("Claude Desktop fills in no variable here. Write the value itself, or supply it with `mcpwhy wrap --env-file`.".to_owned());
+        }
         draft
     };
     by_cause.into_values().map(describe).chain(bad_values(server)).collect()
@@ -92,4 +96,25 @@ fn bad_values(server: &Server) -> impl Iterator<Item = Draft> {
     }
     };
     predict::in_values(server, Origin::Located).into_iter().filter(Draft::is_live).map(for_author)
+}
+
+/// What an author should know, though no host refuses it.
+pub fn remarks(server: &Server) -> impl Iterator<Item = String> {
+    let remark = |field: &Field| {
+        let is_literal = field.references.is_empty() && !holds_blank(&field.value);
+        let advice = match field.part {
+            Part::Command | Part::Argument(0) if field.value.starts_with("./") => {
+                "is a relative path, and no host starts a server in its plugin's folder. Start it with ${CLAUDE_PLUGIN_ROOT}/"
+            }
+            _ if field.is_credential
+                && is_literal
+                && field.value.split(|c: char| !c.is_ascii_alphanumeric()).any(looks_random) =>
+            {
+                "holds a credential in clear, which goes to everyone who has the plugin"
+            }
+            _ => return None,
+        };
+        Some(format!("{}:{}: {} {advice}.", server.entry.file, server.line_of(field), field.part))
+    };
+    server.fields.iter().filter(|_| server.owner.scope == Scope::Plugin).filter_map(remark)
 }

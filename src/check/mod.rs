@@ -53,6 +53,7 @@ pub fn check(paths: &[PathBuf], options: &Options) -> Redacted<Report> {
         judge::drafts(server, options).into_iter().for_each(|draft| word(&Subject::defined(server), draft));
     }
     findings.sort_by_key(|finding| finding.severity);
+    notes.extend(declared.servers.iter().flat_map(judge::remarks));
 
     let mut unread = disk.unread;
     unread.extend(declared.refusals.iter().map(|(file, reason)| Unread::partly(file, reason)));

@@ -21,9 +21,9 @@ Exit codes: 0 healthy, 1 problems, 2 wrong usage or an unreadable path, 3 inconc
 
 /// Tells you why an MCP server fails under Claude Desktop, Cowork or Claude Code, and what to do about it.
 ///
-/// It works offline, changes nothing, and never shows a secret.
+/// It works offline, changes nothing, and masks your secrets.
 #[derive(Debug, Parser)]
-#[command(name = "mcpwhy", version, after_help = AFTER_HELP, disable_help_subcommand = true, max_term_width = 110)]
+#[command(name = "mcpwhy", version, after_help = AFTER_HELP, max_term_width = 110)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,

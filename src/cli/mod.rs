@@ -92,6 +92,15 @@ fn run(cli: &Cli, machine: &Machine, output: &Output) -> Outcome {
     if cli.command.is_some() && (cli.each || !cli.paths.is_empty()) {
         return Err("a command goes first, before any PATH".to_owned());
     }
+    if let [word] = cli.paths.as_slice()
+        && !word.exists()
+        && let Some(command) = nearest_command(word)
+    {
+        return Err(format!(
+            "{}: there is no such file, folder or command; did you mean {command}?",
+            word.display()
+        ));
+    }
     let print = |text: String, exit: Exit| output.print(&text).map(|()| exit);
     match &cli.command {
         None if cli.each => each::run(machine, common, &expand_wildcards(&cli.paths), output),
@@ -160,6 +169,11 @@ fn run(cli: &Cli, machine: &Machine, output: &Output) -> Outcome {
         }
         Some(Command::Wrap(options)) => Ok(Exit::NotLaunched(wrap::run(machine, options))),
     }
+}
+
+fn nearest_command(word: &Path) -> Option<String> {
+    let is_near = |name: &&str| strsim::damerau_levenshtein(name, &word.to_string_lossy()) == 1;
+    Cli::command().get_subcommands().map(clap::Command::get_name).find(is_near).map(str::to_owned)
 }
 
 impl Common {

@@ -33,6 +33,11 @@ pub fn bundle(
     let redactor = Redactor::for_case(&case).hiding(Users::new(home.map(PathBuf::as_path)));
     if let Some(name) = &common.server {
         crate::correlate::keep_only(&mut case, name);
+        let declared = &case.inventory.declared;
+        if case.logs.tracks.is_empty() && declared.servers.is_empty() && declared.flaws.is_empty() {
+            output.complain("no server has the name given with --server, so no bundle was written");
+            return Ok(Exit::Inconclusive);
+        }
     }
     let report = diagnose(&mut case, &common.filter(), &redactor, None);
     let packed = bundle::pack(&case, &report, &redactor)
@@ -55,7 +60,7 @@ pub fn bundle(
         )
     } else {
         let lines: String = packed.account.iter().map(|line| format!("  {line}\n")).collect();
-        let advice = "Look it over before you post it in public. Every file in it is plain text, and free text in logs/ can hold\nprivate words that mcpwhy does not recognise.";
+        let advice = "Look it over before you post it in public. Every file in it is plain text, and free text in logs/ can hold\nprivate words that mcpwhy does not recognise. The two reports quote a few of those lines.";
         format!(
             "Wrote {name} ({}). {}\n{lines}{advice}\n",
             limits::size(packed.zip.len() as u64),

@@ -2,6 +2,7 @@
 
 mod declaration;
 mod document;
+pub mod env_file;
 mod insertion;
 mod json;
 mod plugin;

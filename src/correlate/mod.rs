@@ -2,22 +2,22 @@
 
 mod draft;
 mod explain;
+mod filter;
 mod history;
 mod observe;
 pub mod predict;
 mod subject;
 
 pub use draft::Draft;
+pub use filter::{Filter, forget_before, keep_only};
 use history::History;
 pub use subject::Subject;
 
 use crate::case::{Case, Origin};
 use crate::causes::Cause;
 use crate::config::{App, Scope, Status};
-use crate::events::Summary;
 use crate::hosts::{Host, Launch, Situation};
 use crate::report::{Basis, Severity, Stage, State};
-use crate::time::{Time, Zone};
 use crate::words;
 
 /// One server, or the app as a whole, and what was found about it.
@@ -30,25 +30,6 @@ pub struct Assessment<'a> {
     pub has_copy: bool,
 }
 
-impl Assessment<'_> {
-    pub fn is_about_a_file(&self) -> bool {
-        self.subject.name.is_none()
-            && self.drafts.iter().any(|draft| draft.is_live() && draft.cause == Cause::ConfigInvalid)
-    }
-}
-
-/// Drops the other servers' lines and entries, so that a bundle holds only this one's.
-pub fn keep_only(case: &mut Case, name: &str) {
-    let mut subjects = subject::gather(case);
-    subjects.retain(|subject| subject.is_called(name));
-    let keys: Vec<_> =
-        subjects.iter().flat_map(|subject| &subject.tracks).map(|(key, _)| (*key).clone()).collect();
-    let entries: Vec<_> =
-        subjects.iter().filter_map(|subject| subject.definition).map(|server| server.entry.clone()).collect();
-    case.logs.tracks.retain(|key, _| keys.contains(key));
-    case.inventory.declared.servers.retain(|server| entries.contains(&server.entry));
-}
-
 pub fn correlate(case: &Case) -> Vec<Assessment<'_>> {
     let history = History::new(case);
     let assess = |subject| assess(case, &history, subject);
@@ -56,20 +37,6 @@ pub fn correlate(case: &Case) -> Vec<Assessment<'_>> {
     add_file_findings(case, &mut assessments);
     apply_workarounds(&mut assessments);
     assessments
-}
-
-/// Forgets what was certainly logged before `since`.
-pub fn forget_before(logs: &mut Summary, since: Time, zone: Zone) {
-    let is_old = |line: &crate::events::Line| {
-        line.time.is_some_and(|time| {
-            zone.least_gap(time, since) > chrono::TimeDelta::zero()
-                || matches!(since, Time::Local(clock) if time.clock() < clock)
-        })
-    };
-    logs.tracks.retain(|_, track| {
-        track.faults.retain(|_, fault| !is_old(&fault.last));
-        track.latest().is_some_and(|line| !is_old(line))
-    });
 }
 
 fn assess<'a>(case: &'a Case, history: &History, subject: Subject<'a>) -> Assessment<'a> {

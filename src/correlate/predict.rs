@@ -81,6 +81,7 @@ pub fn for_server(server: &Server, situation: &Situation, build: Option<Build>) 
         };
         drafts.push(Draft {
             message: Some(message.to_owned()),
+            mend: Some("Try the plugin in Cowork.".to_owned()).filter(|_| server.is_remote()),
             ..for_uses(server, Cause::EnvNotExpanded, Severity::Note, &unknown, "")
         });
     }
@@ -212,10 +213,16 @@ pub fn in_values(server: &Server, origin: Origin) -> Vec<Draft> {
         server,
         Cause::CredentialMalformed,
         Severity::Warning,
-        &with(&is_malformed),
-        "holds a line break, a stray space or curly quotes",
+        &with(&|field| is_malformed(field) || (origin == Origin::Located && is_bracketed(field))),
+        "holds a line break, a stray space, curly quotes or a blank's < and >",
     );
     missing.into_iter().chain(malformed).collect()
+}
+
+/// Somebody typed their value between a blank's brackets.
+fn is_bracketed(field: &Field) -> bool {
+    let is_expected = field.is_credential || field.part.key().is_some_and(words::is_address);
+    is_expected && field.value.starts_with('<') && field.value.ends_with('>') && !holds_blank(&field.value)
 }
 
 fn is_malformed(field: &Field) -> bool {

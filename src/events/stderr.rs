@@ -93,11 +93,12 @@ impl Stderr {
         lines.windows(2).chain(lines.windows(SPANNED_LINES)).map(read).fold(None, Clue::better)
     }
 
-    /// The last line that says anything. Node.js ends a crash with its version.
+    /// The last line that says anything. Node.js ends a crash with a hint and its version.
     pub fn last_words(&self) -> Option<&Line> {
-        self.lines
-            .iter()
-            .rfind(|line| line.text.contains(char::is_alphabetic) && !line.text.starts_with("Node.js v"))
+        self.lines.iter().rfind(|line| {
+            line.text.contains(char::is_alphabetic)
+                && !["Node.js v", "(Use `node"].iter().any(|end| line.text.starts_with(end))
+        })
     }
 }
 

@@ -13,8 +13,8 @@ pub use sent::sent;
 use serde::{Deserialize, Serialize};
 
 use crate::config::secrecy::Secret;
-use crate::config::{Declared, Document, Files, Insertion, Loaded, Spot};
-use crate::hosts::Environment;
+use crate::config::{Declared, Document, Files, Insertion, Loaded, Spot, env_file};
+use crate::hosts::{Environment, Launch};
 use crate::locate::{DataFolder, Survey};
 use crate::machine::{Machine, Os};
 use crate::source::Unread;
@@ -32,7 +32,7 @@ pub struct Inventory {
     pub declared: Declared,
     /// The variables that Claude Code's servers refer to. Known only for the user who runs this program.
     pub environment: Option<Environment>,
-    /// The values of those variables, and of others in the settings.
+    /// The values of those variables, of others in the settings, and of those in `wrap`'s env files.
     pub secrets: Vec<Secret>,
     pub desktop_config: Option<DesktopConfig>,
     /// Servers that a sent settings file rejects, and whose definitions were not sent.
@@ -52,6 +52,13 @@ pub fn located(
     claude_code::read(machine, survey, &mut disk, &mut inventory);
     if let Some(data) = data {
         desktop::read(machine, survey, &mut disk, data, os, &mut inventory);
+    }
+    for server in &inventory.declared.servers {
+        let file = Launch::of(server)
+            .wrap_option("--env-file")
+            .map(|file| env_file::in_home(Path::new(file), survey.home()));
+        let document = file.and_then(|file| Disk::default().load(&file));
+        inventory.secrets.extend(document.iter().flat_map(|document| env_file::secrets(&document.text)));
     }
     inventory.files_read = disk.files_read;
     unread.append(&mut disk.unread);

@@ -32,7 +32,7 @@ pub fn report(report: &Redacted<Report>) -> String {
                 main {
                     @for each in &report.findings { (finding(each)) }
                     (list("What is missing", report.requests.iter().cloned()))
-                    (servers(&report.servers))
+                    (servers(report))
                     (timeline(&report.servers))
                     (references(report))
                     (list("Notes", report.notes.iter().cloned()))
@@ -86,13 +86,14 @@ fn finding(finding: &Finding) -> Markup {
     }
 }
 
-fn servers(servers: &[ServerState]) -> Markup {
+fn servers(report: &Report) -> Markup {
+    let servers = &report.servers;
     html! { @if !servers.is_empty() { section {
         h2 { "Servers" }
         table { @for server in servers { tr {
             th scope="row" { (server.title()) }
             td.quiet { @if let Some(app) = server.app { (app.label()) } }
-            td class=(server.stage.label()) { (server.stage.describe()) }
+            td class=(server.stage.label()) { (report.progress(server)) }
         } } }
     } } }
 }

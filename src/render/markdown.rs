@@ -12,6 +12,7 @@ pub(super) fn escape(text: &str) -> String {
             || word.contains("://")
             || word.contains("www.");
         let core = word.trim_end_matches(['.', ',', ':', ';']);
+        let core = if core.contains('(') { core } else { core.trim_end_matches(')') };
         if is_active { format!("{}{}", span(core), &word[core.len()..]) } else { word.to_owned() }
     };
     let line = |line: &str| {
@@ -90,16 +91,18 @@ pub fn report(report: &Redacted<Report>, verbose: bool) -> String {
             format!("### {heading}\n\n- {}\n\n", items.join("\n- "))
         }
     };
+    let unread = report
+        .unread
+        .iter()
+        .map(|unread| format!("{}: {}", span(&short_path(&unread.file, 2)), escape(&unread.reason)));
+    out += &list("What could not be read", unread.collect());
     out += &list("What we need from you", report.requests.iter().map(|request| escape(request)).collect());
     let brief =
         brief.iter().map(|finding| format!("{}: {}", sentence(finding.standing()), escape(&finding.message)));
-    let unread = report.unread.iter().map(|unread| {
-        format!("Not read: {}: {}", span(&short_path(&unread.file, 2)), escape(&unread.reason))
-    });
-    out += &list("Also", brief.chain(report.notes.iter().map(|note| escape(note))).chain(unread).collect());
+    out += &list("Also", brief.chain(report.notes.iter().map(|note| escape(note))).collect());
     out += &table(
         &["Server", "How far it got"],
-        report.servers.iter().map(|server| vec![server.title(), server.stage.describe().to_owned()]),
+        report.servers.iter().map(|server| vec![server.title(), report.progress(server).to_owned()]),
     );
     let becomes = |row: &crate::report::Row| {
         row.hosts

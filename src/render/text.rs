@@ -210,11 +210,8 @@ fn servers(report: &Report, verbose: bool) -> String {
     servers.sort_by_key(|server| (server.stage == Stage::NotSeen, server.stage));
     let shown = if verbose { servers.len() } else { SERVERS };
     let row = |server: &&crate::report::ServerState| {
-        let stage = if server.stage == Stage::Failed {
-            server.stage.describe().red()
-        } else {
-            server.stage.describe().normal()
-        };
+        let progress = report.progress(server);
+        let stage = if progress == Stage::Failed.describe() { progress.red() } else { progress.normal() };
         vec![server.title(), server.app.map_or("", |app| app.label()).to_owned(), stage.to_string()]
     };
     let mut rows: Vec<Vec<String>> = servers.iter().take(shown).map(row).collect();

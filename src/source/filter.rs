@@ -130,6 +130,13 @@ pub fn is_config(name: &str, text: &str) -> bool {
     declares && (name.ends_with(".json") || !is_followed)
 }
 
+/// Mailers break and escape lines, so that names in them would be misread.
+pub fn is_encoded_mail(text: &str) -> bool {
+    ["quoted-printable", "base64"]
+        .iter()
+        .any(|kind| text.contains(&format!("\nContent-Transfer-Encoding: {kind}")))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

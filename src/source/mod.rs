@@ -206,7 +206,7 @@ impl Haul {
         }
         if Contents::is_member(&opening) {
             let document = Document::read(name, &mut all)?;
-            return started.and_then(|_| self.bundle.read_member(&document.text, &mut self.logs));
+            return started.and_then(|_| self.bundle.read_member(&document, &mut self.logs));
         }
         if interest == Interest::Config {
             return started.and_then(|_| self.keep_config(Document::read(name, &mut all)?));
@@ -216,6 +216,12 @@ impl Haul {
             let text = encoding_rs::UTF_8.decode(&head).0;
             if !log.is_log && filter::is_config(name, &text) {
                 return self.keep_config(Document::read(name, &mut head.as_slice())?);
+            }
+            if filter::is_encoded_mail(&text) {
+                return Err(io::Error::new(
+                    io::ErrorKind::InvalidData,
+                    "it is an encoded e-mail; open it, and save its text and attachments",
+                ));
             }
             if interest == Interest::IfConfig && !text.contains("\"timestamp\"") {
                 return Ok(());

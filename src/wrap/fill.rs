@@ -1,6 +1,6 @@
 //! Decides what each variable will be, and describes it without its value.
 
-use super::env_file::Values;
+use crate::config::env_file::Values;
 use crate::config::secrecy::is_key_as_name;
 use crate::config::{Form, Reference, references};
 use crate::machine::Machine;

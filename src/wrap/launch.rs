@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::process::Command;
 
-use super::env_file::Values;
+use crate::config::env_file::Values;
 use crate::machine::Machine;
 
 /// Becomes the server, so its process id, signals and exit code are the server's own.

@@ -2,7 +2,6 @@
 //!
 //! Standard output belongs to the protocol. Nothing here writes to it.
 
-mod env_file;
 mod fill;
 mod launch;
 
@@ -11,6 +10,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::config::env_file;
 use crate::hosts::claude_code::slug;
 use crate::hosts::desktop::PLUGIN_ROOT;
 use crate::machine::Machine;
@@ -59,7 +59,9 @@ pub fn run(machine: &Machine, options: &Options) -> u8 {
         variables: Vec::new(),
         error: None,
     };
-    let from_file = options.env_file.as_ref().map(|file| env_file::read(&in_home(machine, file))).transpose();
+    let home = machine.profile.as_ref().map(|profile| profile.home.as_path());
+    let from_file =
+        options.env_file.as_ref().map(|file| env_file::read(&env_file::in_home(file, home))).transpose();
     let filled = from_file.map(|file| fill::fill(machine, &options.variables, file.as_ref()));
     match &filled {
         Ok(filled) => record.variables = filled.variables.clone(),
@@ -86,14 +88,6 @@ pub fn run(machine: &Machine, options: &Options) -> u8 {
 
 fn say(line: &str) {
     let _ = io::stderr().write_all(format!("mcpwhy wrap: {}\n", words::printable(line)).as_bytes());
-}
-
-/// No host expands `~`.
-fn in_home(machine: &Machine, file: &Path) -> PathBuf {
-    match (file.strip_prefix("~"), &machine.profile) {
-        (Ok(inner), Some(profile)) => profile.home.join(inner),
-        _ => file.to_owned(),
-    }
 }
 
 fn save(folder: &Path, record: &Record) -> io::Result<()> {

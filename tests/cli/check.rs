@@ -95,3 +95,13 @@ fn sarif_points_at_the_reference() {
         json!({ "artifactLocation": { "uri": "plugins/a/.mcp.json" }, "region": { "startLine": 10, "startColumn": 24 } })
     );
 }
+
+#[test]
+fn a_relative_script_and_a_credential_in_clear_get_a_note() {
+    let entry = json!({ "command": "node", "args": ["./server.js"], "env": { "ACME_TOKEN": "a3f9a2c1e7b4d4e8a9c2" } });
+    let report = plugin(&config(entry)).report(&["check"]);
+    assert!(
+        report.text("/notes/0").contains("args.0 is a relative path")
+            && report.text("/notes/1").contains("in clear")
+    );
+}

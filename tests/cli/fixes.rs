@@ -60,6 +60,9 @@ fn the_next_run_sees_a_blank_left_in_and_then_that_it_worked() {
     let report = sandbox.write(DESKTOP_CONFIG, &config).diagnose();
     assert_eq!(report.findings()[0], "error credential-missing acme ACME_TOKEN");
 
+    let report = sandbox.write(DESKTOP_CONFIG, config.replace("your token", "s3cret")).diagnose();
+    assert!(report.findings().contains(&"warning credential-malformed acme ACME_TOKEN".to_owned()));
+
     let report = sandbox.write(DESKTOP_CONFIG, config.replace("<your token>", "made-up")).diagnose();
     assert_eq!(
         (report.verdict(), report.findings()),

@@ -102,3 +102,19 @@ fn sent_files_are_not_judged_by_this_machines_environment() {
     assert_eq!(with(""), with("made-up"));
     assert!(with("").faults().is_empty());
 }
+
+#[test]
+fn several_homes_in_one_path_are_never_healthy() {
+    let report = Sandbox::new().report(&[crate::sandbox::in_repository("sample-logs").to_str().unwrap()]);
+    assert_eq!(report.verdict(), "inconclusive");
+    assert!(report.text("/notes/0").contains("--each"));
+}
+
+#[test]
+fn what_holds_no_readable_log_is_named_for_what_it_is() {
+    for (text, reason) in
+        [("From: a\nContent-Transfer-Encoding: base64\n\nQQ==", "e-mail"), ("# mcpwhy report\n", "report")]
+    {
+        assert!(paste(text).text("/unread/0/reason").contains(reason));
+    }
+}

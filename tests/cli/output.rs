@@ -71,3 +71,11 @@ fn completions_come_from_the_definition() {
         assert!(Sandbox::new().run(&["completions", shell]).out.contains("env-file"), "{shell}");
     }
 }
+
+#[test]
+fn a_misspelt_command_or_server_gets_a_suggestion() {
+    let sandbox = ServerLog::starting("09:00").crash().sandbox();
+    assert!(sandbox.run(&["bundel"]).err.contains("did you mean bundle"));
+    assert!(sandbox.run(&[".", "--server", "acne"]).out.contains("include acme"));
+    assert_eq!(sandbox.run(&["bundle", ".", "--server", "acne"]).code, 3);
+}

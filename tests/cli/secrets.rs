@@ -124,7 +124,7 @@ fn a_credential_in_clear_comes_with_the_advice_to_replace_it() {
 }
 
 #[test]
-fn so_does_one_that_a_working_server_prints() {
+fn a_credential_that_a_working_server_prints_is_noticed() {
     let sandbox =
         ServerLog::starting("09:00").stderr("using made-up-value").handshake().call("fine", false).sandbox();
     assert!(
@@ -155,4 +155,12 @@ fn values_are_learnt_from_configs_that_are_not_judged() {
         let sandbox = ServerLog::starting("09:00").stderr("Error: Winter24 failed").crash().sandbox();
         assert!(sandbox.write(file, text).run(&["."]).out.contains("Error: [hidden] failed"), "{file}");
     }
+}
+
+#[test]
+fn a_secret_that_moved_into_an_env_file_stays_hidden() {
+    let sandbox = ServerLog::starting("09:00").stderr("Error: 401 for Summer-Horse7").crash().sandbox();
+    let entry = json!({ "command": "mcpwhy", "args": ["wrap", "--env-file", "~/acme.env", "--", "acme"] });
+    sandbox.write(DESKTOP_CONFIG, config(entry)).write("acme.env", "ACME_TOKEN=Summer-Horse7");
+    assert_eq!(sandbox.diagnose().text("/findings/0/evidence/0/text"), "Error: 401 for [hidden]");
 }

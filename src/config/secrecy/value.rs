@@ -172,8 +172,9 @@ pub fn mask_value(value: &str, role: Role) -> String {
     let (mut masked, mut copied) = (String::new(), 0);
     for (range, _) in private_parts(value, role) {
         let part = &value[range.clone()];
-        let core = part.trim_matches(is_defect);
-        let lead = part.len() - part.trim_start_matches(is_defect).len();
+        let is_edge = |c: char| is_defect(c) || (matches!(c, '<' | '>') && part.starts_with('<'));
+        let core = part.trim_matches(is_edge);
+        let lead = part.len() - part.trim_start_matches(is_edge).len();
         masked.push_str(&value[copied..range.start + lead]);
         if !core.is_empty() {
             masked.push_str(HIDDEN);
@@ -201,7 +202,7 @@ pub fn secrets(value: &str, role: Role) -> Vec<Secret> {
         references(value).into_iter().map(|reference| reference.name).filter(|name| is_key_as_name(name));
     let mut secrets: Vec<Secret> = names.map(|value| Secret { value, is_credential: true }).collect();
     for (range, is_credential) in parts {
-        let part = value[range].trim();
+        let part = value[range].trim().trim_matches(['<', '>']);
         let basic = BASE64_STANDARD.decode(part).ok().and_then(|login| String::from_utf8(login).ok());
         let password = basic
             .as_deref()

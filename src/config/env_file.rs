@@ -1,13 +1,25 @@
-//! `NAME=value` lines. Nothing in a value is expanded or unescaped, so a secret stays as typed.
+//! The env file of `wrap`: `NAME=value` lines. Nothing in a value is expanded or unescaped, so a secret stays as typed.
 
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::secrecy::{Secret, secrets_of_variable};
 use crate::limits;
 
 pub type Values = BTreeMap<String, String>;
+
+/// No host expands `~`.
+pub fn in_home(file: &Path, home: Option<&Path>) -> PathBuf {
+    file.strip_prefix("~").ok().zip(home).map_or(file.to_owned(), |(inner, home)| home.join(inner))
+}
+
+/// The values of all sound lines, to be masked where a server echoes them.
+pub fn secrets(text: &str) -> Vec<Secret> {
+    let values = text.lines().filter_map(|line| assignment(line.trim()).ok());
+    values.flat_map(|(name, value)| secrets_of_variable(&name, &value)).collect()
+}
 
 /// An error names the file and the line, and never their content.
 pub fn read(path: &Path) -> Result<Values, String> {
@@ -71,6 +83,9 @@ fn assignment(line: &str) -> Result<(String, String), &'static str> {
                 .0]
         }
         Some('“' | '‘' | '„') => return Err("has curly quotes; use straight ones, or none"),
+        Some('<') if value.ends_with('>') => {
+            return Err("still has a blank, or its < and >, around the value");
+        }
         _ => raw.split(" #").next().unwrap_or(raw).trim(),
     };
     if value.starts_with("<your ") && value.ends_with('>') {
@@ -93,7 +108,7 @@ mod tests {
 
     #[test]
     fn a_bad_line_is_given_by_its_number() {
-        for bad in ["just-a-secret", "a b=c", "A=\"open", "A=“x”", "A=<your token>"] {
+        for bad in ["just-a-secret", "a b=c", "A=\"open", "A=“x”", "A=<your token>", "A=<s3cret>"] {
             assert_eq!(parse(&format!("OK=1\n{bad}")).unwrap_err().0, 2, "{bad}");
         }
     }
