@@ -32,7 +32,7 @@ impl<'a> Line<'a> {
 ///
 /// It reads rather than maps the file: a live log that is truncated would kill a mapping process.
 pub fn lines(reader: &mut dyn Read, mut visit: impl FnMut(Line<'_>)) -> io::Result<()> {
-    thread_local!(static SPARE: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
+    thread_local!(static SPARE: RefCell<Vec<u8>> = RefCell::default());
     let mut buffer = SPARE.take();
     buffer.resize(BUFFER, 0);
     let (mut held, mut number) = (0, 1);
