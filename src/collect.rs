@@ -107,7 +107,7 @@ fn add_debug_logs(
 }
 
 fn sent(machine: &Machine, paths: &[PathBuf], threads: usize) -> Case {
-    let Haul { logs, configs, pasted, mut unread, mut bundle, .. } = source::read_paths(paths, threads);
+    let Haul { logs, configs, mut pasted, mut unread, mut bundle, .. } = source::read_paths(paths, threads);
     let from_path = |path: &Path| {
         // The folders above a given path are this machine's, and say nothing of the sender's.
         let inner = paths.iter().find_map(|given| path.strip_prefix(given).ok())?;
@@ -121,6 +121,10 @@ fn sent(machine: &Machine, paths: &[PathBuf], threads: usize) -> Case {
     };
     let os = logs.os().or_else(from_files);
     let mut inventory = inventory::sent(configs, os);
+    if logs.tracks.values().any(|track| track.latest().is_some()) {
+        // A host launched a server, so it could read the real file. The pasted copy was broken on the way.
+        pasted.flaws.clear();
+    }
     inventory.declared.append(pasted);
     let facts =
         Facts { origin: Origin::Sent, os, desktop_os: os, collected_at: machine.now, offset: logs.offset() };

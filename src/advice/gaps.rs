@@ -6,7 +6,7 @@ use crate::case::{Case, Origin};
 use crate::causes::Cause;
 use crate::config::App;
 use crate::correlate::{Assessment, Draft};
-use crate::events::{Channel, Launcher, Line, LogFile, Track};
+use crate::events::{Channel, Launcher, Line, Track};
 use crate::hosts::{claude_code, desktop};
 use crate::limits;
 use crate::machine::Os;
@@ -15,15 +15,18 @@ use crate::words;
 
 /// Whether the logs come from more than one home folder. One machine's success must not vouch for another.
 pub fn mixes_homes(case: &Case) -> bool {
-    let home = |file: &LogFile| {
-        let path = format!("/{}", file.name.replace('\\', "/"));
+    let mut folders: Vec<&str> =
+        case.logs.files.iter().filter_map(|file| Some(file.name.rsplit_once(['/', '\\'])?.0)).collect();
+    folders.dedup();
+    let home = |folder: &str| {
+        let path = format!("/{}/", folder.replace('\\', "/"));
         let start = ["/AppData/", "/Library/", "/.config/", "/.cache/"]
             .iter()
             .filter_map(|mark| path.rfind(mark))
             .max();
         start.map(|end| path[..end].to_owned())
     };
-    case.facts.origin == Origin::Sent && words::distinct(case.logs.files.iter().filter_map(home)).len() > 1
+    case.facts.origin == Origin::Sent && words::distinct(folders.into_iter().filter_map(home)).len() > 1
 }
 
 pub fn blind_spots(case: &Case, assessments: &[Assessment], verdict: Verdict) -> Vec<String> {

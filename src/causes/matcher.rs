@@ -142,6 +142,7 @@ fn best_wording(text: &str, voice: Voice) -> Option<Reading> {
         let out_of_place = match voice {
             Voice::Any => false,
             Voice::Stderr => wording.has(Flag::NotOnStderr),
+            Voice::Call if wording.has(Flag::InCalls) => false,
             Voice::Call => {
                 wording.has(Flag::NotInCalls) || cause.is_some_and(|cause| !cause.can_fail_a_call())
             }

@@ -182,6 +182,8 @@ pub enum Flag {
     UpperCase,
     /// With a key configured, this is how a refused key looks.
     HidesKey,
+    /// It can fail a tool call, though its cause otherwise fails only a start.
+    InCalls,
     /// Only the server's own process can say this, so a tool's result that says it is about something else.
     NotInCalls,
     /// The host's complaint. On the server's stderr the same words are about something else.

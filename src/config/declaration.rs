@@ -165,6 +165,7 @@ impl Declared {
             self.add_entries(document, [Member { name, key, value }], &Owner::new(None, Scope::Project));
             covered.push(document.line_of(key.span().start)..=document.line_of(value.span().end));
         }
+        self.flaws.extend(syntax::in_paste(document).map(|flaw| (Owner::new(None, Scope::Project), flaw)));
         self.stray_secrets.extend(secrecy::secrets(&document.text));
         covered
     }

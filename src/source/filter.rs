@@ -132,9 +132,8 @@ pub fn is_config(name: &str, text: &str) -> bool {
 
 /// Mailers break and escape lines, so that names in them would be misread.
 pub fn is_encoded_mail(text: &str) -> bool {
-    ["quoted-printable", "base64"]
-        .iter()
-        .any(|kind| text.contains(&format!("\nContent-Transfer-Encoding: {kind}")))
+    let mut encodings = text.lines().filter_map(|line| line.strip_prefix("Content-Transfer-Encoding: "));
+    encodings.any(|encoding| matches!(encoding.trim_end(), "quoted-printable" | "base64"))
 }
 
 #[cfg(test)]

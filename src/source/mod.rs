@@ -217,7 +217,7 @@ impl Haul {
             if !log.is_log && filter::is_config(name, &text) {
                 return self.keep_config(Document::read(name, &mut head.as_slice())?);
             }
-            if filter::is_encoded_mail(&text) {
+            if !log.is_log && filter::is_encoded_mail(&text) {
                 return Err(io::Error::new(
                     io::ErrorKind::InvalidData,
                     "it is an encoded e-mail; open it, and save its text and attachments",

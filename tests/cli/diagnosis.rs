@@ -195,6 +195,36 @@ fn an_unexplained_failed_call_is_pointed_at_and_not_quoted() {
 fn other_tools_and_plain_data_in_a_transcript_raise_no_alarm() {
     let text = "⏺ acme - list (MCP)\n  ⎿  [{\"title\":\"Bad credentials\"}]\n⏺ Bash(npm test)\n  ⎿  failed\n     Error: connect ECONNREFUSED";
     assert!(paste(text).findings().is_empty());
+    let under =
+        |first: &str| paste(format!("⏺ acme - list (MCP)\n  ⎿  {first}\n     Bad credentials")).findings();
+    assert!(under("Found 1 issue:").is_empty());
+    assert_eq!(under("Failed to list issues:"), ["error auth-rejected acme"]);
+}
+
+#[test]
+fn a_call_shows_an_old_node_unless_the_tool_runs_the_users_code() {
+    let failing = |text| findings(ServerLog::starting("09:00").handshake().call(text, true));
+    assert_eq!(failing("fetch is not defined"), ["error runtime-too-old acme"]);
+    assert!(failing("page.evaluate: ReferenceError: fetch is not defined").is_empty());
+}
+
+#[test]
+fn a_broken_config_in_a_message_counts_unless_it_was_edited_or_a_server_ran() {
+    let message = |last: &str| {
+        format!(
+            "Nothing shows up:\n```\n{{\n  \"mcpServers\": {{\n    \"a\": {{\"command\": \"a\"}}\n    {last}\n  }}\n}}\n```\n"
+        )
+    };
+    let broken = message(r#""b": {"command": "b", "env": {"KEY": "made-up-value"}}"#);
+    for text in [broken.clone(), broken.replace('\n', "\r\n")] {
+        let report = paste(text);
+        assert_eq!(report.items("/findings/0/config")[0]["line"], 5);
+        assert_eq!(report.findings(), ["warning config-invalid"]);
+    }
+    for edited in ["...", "// more servers", r#", "b": {"command": "b", "env": <removed>}"#] {
+        assert!(paste(message(edited)).findings().is_empty(), "{edited}");
+    }
+    assert!(paste(broken + &ServerLog::starting("09:00").handshake().text).findings().is_empty());
 }
 
 #[test]

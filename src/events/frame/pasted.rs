@@ -4,6 +4,9 @@ use super::{Framer, LogName, wrapping};
 use crate::events::bytes::{after, start};
 use crate::events::{Entry, Launcher, paste};
 
+/// A tool's result that opens with none of these is data, such as a list of bug titles.
+const TROUBLE: &[&str] = &["error", "fail", "exception", "traceback", "unable", "could not", "cannot", "❌"];
+
 impl Framer {
     /// Whether the line was one of those, and has been dealt with.
     pub(super) fn pasted(&mut self, entry: Entry<'_>) -> bool {
@@ -25,12 +28,7 @@ impl Framer {
             (self.heading, self.in_other_result) = (None, text.contains('(') && !text.contains("mcp"));
             return self.in_other_result;
         } else if let Some(result) = text.strip_prefix('⎿').map(str::trim_start) {
-            let is_data = result.starts_with('[')
-                || (result.starts_with("{\"") && !result.to_lowercase().contains("error"));
-            self.in_other_result |= is_data;
-            if !self.in_other_result {
-                self.ledger.accept(Entry { server: self.heading.as_deref(), ..entry });
-            }
+            self.result(result, entry);
         } else if self.in_other_result && is_indented {
             // The rest of that result.
         } else if let Some(name) = wrapping::heading(text).filter(|_| self.speaker.is_none()) {
@@ -54,5 +52,18 @@ impl Framer {
             return false;
         }
         true
+    }
+
+    /// The first line of a result in a transcript, which decides whether the lines under it are read.
+    fn result(&mut self, result: &str, entry: Entry<'_>) {
+        let lower = result.to_lowercase();
+        self.in_other_result |=
+            result.starts_with('[') || (result.starts_with("{\"") && !lower.contains("error"));
+        if self.in_other_result {
+            return;
+        }
+        self.ledger.accept(Entry { server: self.heading.as_deref(), ..entry });
+        let may_go_on = result == "{" || TROUBLE.iter().any(|word| lower.contains(word));
+        self.in_other_result = self.heading.is_some() && !may_go_on;
     }
 }
