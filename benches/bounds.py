@@ -129,8 +129,8 @@ class Bench:
         self.missed += value > bound
         print(f"| {work} | {value:.3g} {unit}{detail} | {bound} {unit} |{' MISSED' if value > bound else ''}", flush=True)
 
-    def ratio(self, work, path, other, bound):
-        ours, theirs = self.seconds([self.binary, path], [*other, path])
+    def ratio(self, work, path, other, bound, runs=RUNS):
+        ours, theirs = self.seconds([self.binary, path], [*other, path], runs=runs)
         self.row(work, ours / theirs, bound, "x", f" ({ours * 1000:.0f} ms against {theirs * 1000:.0f})")
 
 
@@ -143,10 +143,10 @@ def big_log(bench):
 
 
 def small_logs(bench):
-    bench.ratio("50 MB of `main.log`, against `rg`", write(bench.folder / "main.log", main_log(10 * MB), 5), bench.rg, 1.5)
+    bench.ratio("50 MB of `main.log`, against `rg`", write(bench.folder / "main.log", main_log(10 * MB), 5), bench.rg, 1.5, runs=51)
     for number in range(5000):
         write(bench.folder / f"cache/-p/mcp-logs-s{number % 7}/{number}.jsonl", code_log(number))
-    bench.ratio("5,000 `mcp-logs` files, against `rg`", bench.folder / "cache", bench.rg, 1.5)
+    bench.ratio("5,000 `mcp-logs` files, against `rg`", bench.folder / "cache", bench.rg, 1.5, runs=51)
 
 
 def usual_machine(bench):
