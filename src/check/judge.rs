@@ -11,7 +11,9 @@ use crate::correlate::{Draft, predict};
 use crate::hosts::{Host, desktop};
 use crate::machine::Os;
 use crate::report::Severity;
-use crate::words;
+use crate::words::{self, pattern};
+
+const INTERPRETERS: &[&str] = &["node", "bun", "python", "python3", "bash", "sh", "ruby"];
 
 /// Where a cause applies.
 type Places = BTreeMap<Host, Vec<Os>>;
@@ -100,10 +102,14 @@ fn bad_values(server: &Server) -> impl Iterator<Item = Draft> {
 
 /// What an author should know, though no host refuses it.
 pub fn remarks(server: &Server) -> impl Iterator<Item = String> {
-    let remark = |field: &Field| {
+    pattern!(SCRIPT = r"^[A-Za-z0-9_][A-Za-z0-9_./-]*\.(?:[cm]?js|ts|py|sh|rb)$");
+    // To `npx`, a name such as `chart.js` is a package.
+    let runs_files = server.endpoint().first().is_some_and(|command| INTERPRETERS.contains(command));
+    let is_relative = move |value: &str| value.starts_with("./") || (runs_files && SCRIPT.is_match(value));
+    let remark = move |field: &Field| {
         let is_literal = field.references.is_empty() && !holds_blank(&field.value);
         let advice = match field.part {
-            Part::Command | Part::Argument(0) if field.value.starts_with("./") => {
+            Part::Command | Part::Argument(0) if is_relative(&field.value) => {
                 "is a relative path, and no host starts a server in its plugin's folder. Start it with ${CLAUDE_PLUGIN_ROOT}/"
             }
             _ if field.is_credential

@@ -1,12 +1,10 @@
 //! Finds the servers in a document, as its host would.
 
 use super::document::Encoding;
-use super::json::Member;
 use super::secrecy::{self, Secret};
-use super::{App, Document, Flaw, Json, Owner, Scope, Server, Standing, Status, Weight, syntax};
+use super::{App, Document, Flaw, Json, Member, Owner, Scope, Server, Standing, Status, Weight, syntax};
 use crate::limits;
 use crate::machine::Os;
-use crate::words::pattern;
 
 /// Where a kind of file keeps its servers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,7 +23,7 @@ pub struct Declared {
     pub servers: Vec<Server>,
     /// Flaws of whole files. An entry's flaw is in its [`Server`].
     pub flaws: Vec<(Owner, Flaw)>,
-    /// Values from broken files. Those of sound ones are in the servers' entries.
+    /// Values from files and entries that are not judged. The others are in the servers' entries.
     pub stray_secrets: Vec<Secret>,
     /// Files that were read in part, with the limit that they passed.
     pub refusals: Vec<(String, String)>,
@@ -77,9 +75,10 @@ impl Declared {
     }
 
     pub fn add_root(&mut self, document: &Document, root: Json, owner: &Owner, layout: Layout) {
-        let members = root.members();
+        let (members, overridden) = root.members_and_overridden();
         if let Some(map) = members.iter().find(|member| member.name == "mcpServers") {
             self.add_map(document, map.value, owner);
+            self.add_overridden(document, map.value, &overridden, owner);
             let is_server = |member: &&Member| member.value.text("command").is_some();
             if let Some(stray) = members.iter().filter(|_| owner.scope == Scope::Desktop).find(is_server) {
                 let flaw = document.flaw(
@@ -115,20 +114,6 @@ impl Declared {
         }
     }
 
-    /// Adds the servers of a file that its host never opens, if it has any.
-    pub fn add_misplaced(&mut self, document: &Document, owner: &Owner, weight: Weight, mend: &str) {
-        let Some(map) = Json::parse(&document.text).ok().and_then(|root| root.member("mcpServers")) else {
-            return;
-        };
-        let mut entries = map.value.members();
-        entries.retain(|entry| self.servers.iter().all(|server| server.name != entry.name));
-        if !entries.is_empty() {
-            let problem = "holds servers, but Claude Code does not read them from this file";
-            let flaw = Flaw { weight, ..document.flaw(map.key.span().start, problem, mend) };
-            self.add_unread_entries(document, entries, owner, flaw);
-        }
-    }
-
     pub fn add_map(&mut self, document: &Document, map: Json, owner: &Owner) {
         if !map.is_object() {
             let problem = format!("has {} as \"mcpServers\"", map.kind());
@@ -147,27 +132,13 @@ impl Declared {
         }
         let is_remark =
             |member: &Member| member.name.starts_with(['$', '_', '/']) && !member.value.is_object();
-        self.add_entries(document, map.members().into_iter().filter(|member| !is_remark(member)), owner);
-    }
-
-    /// Adds the entries that stand anywhere in a pasted text, and gives the lines that they cover.
-    pub fn add_fragments(&mut self, document: &Document) -> Vec<std::ops::RangeInclusive<usize>> {
-        pattern!(ENTRY = r#"("[^"\n]{1,100}")[ \t]*:[ \t\r\n]*\{"#);
-        let mut covered = Vec::new();
-        for found in ENTRY.captures_iter(&document.text).take(limits::SERVERS) {
-            let parse = |at: Option<usize>| Json::parse_at(&document.text, at?);
-            let (key, value) =
-                (parse(found.get(1).map(|m| m.start())), parse(found.get(0).map(|m| m.end() - 1)));
-            let (Some(key), Some(value)) = (key, value.filter(|value| looks_like_server(*value))) else {
-                continue;
-            };
-            let Some(name) = key.string().filter(|_| !value.raw().contains("\"stack\"")) else { continue };
-            self.add_entries(document, [Member { name, key, value }], &Owner::new(None, Scope::Project));
-            covered.push(document.line_of(key.span().start)..=document.line_of(value.span().end));
+        let (mut entries, overridden) = map.members_and_overridden();
+        entries.retain(|member| !is_remark(member));
+        self.stray_secrets.extend(overridden.iter().flat_map(|entry| secrecy::secrets(entry.value.raw())));
+        self.add_entries(document, entries.iter().cloned(), owner);
+        if owner.scope != Scope::Plugin {
+            self.add_nested(document, &entries, owner);
         }
-        self.flaws.extend(syntax::in_paste(document).map(|flaw| (Owner::new(None, Scope::Project), flaw)));
-        self.stray_secrets.extend(secrecy::secrets(&document.text));
-        covered
     }
 
     pub(super) fn add_entries<'a>(
@@ -195,7 +166,7 @@ impl Declared {
         }
     }
 
-    fn add_unread_entries<'a>(
+    pub(super) fn add_unread_entries<'a>(
         &mut self,
         document: &Document,
         entries: impl IntoIterator<Item = Member<'a>>,
@@ -219,7 +190,7 @@ impl Declared {
     }
 }
 
-fn looks_like_server(value: Json) -> bool {
+pub(super) fn looks_like_server(value: Json) -> bool {
     value.text("command").is_some()
         || (value.text("url").is_some() && value.get("type").or(value.get("headers")).is_some())
 }

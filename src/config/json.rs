@@ -77,17 +77,21 @@ impl<'a> Json<'a> {
 
     /// An object's members, in order. Of two with one name the last counts, as in the hosts.
     pub fn members(self) -> Vec<Member<'a>> {
+        self.members_and_overridden().0
+    }
+
+    /// The members that count, and those that a later one of the same name overrides.
+    pub fn members_and_overridden(self) -> (Vec<Member<'a>>, Vec<Member<'a>>) {
         let pairs = serde_json::Deserializer::from_str(self.raw).deserialize_map(Pairs).unwrap_or_default();
         let mut seen = HashSet::new();
-        let mut members: Vec<Member> = (pairs.into_iter().rev())
+        let (mut members, overridden): (Vec<Member>, _) = (pairs.into_iter().rev())
             .filter_map(|(key, value)| {
                 let (key, value) = (self.child(key), self.child(value));
                 Some(Member { name: key.string()?, key, value })
             })
-            .filter(|member| seen.insert(member.name.clone()))
-            .collect();
+            .partition(|member| seen.insert(member.name.clone()));
         members.reverse();
-        members
+        (members, overridden)
     }
 
     pub fn member(self, name: &str) -> Option<Member<'a>> {

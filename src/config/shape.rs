@@ -1,6 +1,6 @@
 //! What the hosts demand of an entry. Claude Code's demands are measured. Desktop's are known only in part.
 
-use super::{App, Field, Json, Owner, Part, Scope, Weight};
+use super::{App, Field, Json, Member, Owner, Part, Scope, Weight};
 use crate::hosts::{claude_code, desktop};
 
 const REMOTE_TYPES: &[&str] = &["http", "streamable-http", "sse", "ws"];
@@ -86,9 +86,29 @@ fn for_claude_code(name: &str, entry: Json, owner: &Owner) -> Option<Defect> {
                 "Give it an address.",
             )
         }),
-        Some((_, Some(_))) => value_types(entry),
+        Some((_, Some(_))) => value_types(entry).or_else(|| unfilled_sign_in(entry)),
         _ => Some(refused(0, "is remote but has no \"url\"", "Put its address in a string under \"url\".")),
     }
+}
+
+/// References in the settings of a sign-in, where Claude Code does not fill them in.
+fn unfilled_sign_in(entry: Json) -> Option<Defect> {
+    if let Some(helper) = entry.get("headersHelper").filter(|helper| helper.raw().contains("${user_config."))
+    {
+        let problem = "uses a plugin option in \"headersHelper\", which Claude Code refuses to run";
+        return Some(doubtful(refused(
+            helper.span().start,
+            problem,
+            "Use the option in \"headers\" instead.",
+        )));
+    }
+    let is_literal = |member: &Member| {
+        ["clientId", "scopes", "authServerMetadataUrl", "callbackPort"].contains(&member.name.as_str())
+            && member.value.raw().contains("${")
+    };
+    let member = entry.members_of("oauth").into_iter().find(is_literal)?;
+    let problem = format!("has a reference in oauth.{}, which Claude Code leaves as written", member.name);
+    Some(doubtful(refused(member.value.span().start, problem, "Write the value itself.")))
 }
 
 fn command(entry: Json) -> Option<Defect> {

@@ -1,21 +1,24 @@
 //! Names the mistake in broken JSON as people make it, and the mend. serde_json judges validity.
 
-use super::{Document, Flaw, Json, Weight};
-use crate::words::pattern;
+use std::borrow::Cow;
 
-/// The mistake in a whole config that stands in a message. One that its sender cut or annotated is not judged.
-pub fn in_paste(paste: &Document) -> Option<Flaw> {
-    pattern!(BLOCK = r"(?msR)^\{[ \t]*$.*?^\}[ \t]*$");
-    pattern!(EDITED = r#"(?m)\.\.\.|…|(?:^|[ \t,])(?://|/\*|#|<-)|:[ \t]*[<*xX]"#);
-    let block = BLOCK.find_iter(&paste.text).find(|block| block.as_str().contains("mcpServers"))?;
-    if EDITED.is_match(block.as_str()) {
-        return None;
+use super::{Document, Flaw};
+
+/// The text with the spaces and quotes that JSON needs, where a mailer or its writer used others.
+pub fn straightened(text: &str) -> Cow<'_, str> {
+    let mut text = Cow::Borrowed(text);
+    for (sign, others, plain) in [
+        ("\u{a0}\u{a0}", &['\u{a0}'][..], " "),
+        ("\u{a0} ", &['\u{a0}'], " "),
+        ("”:", &['“', '”'], "\""),
+        ("“:", &['„', '“'], "\""),
+        ("'command':", &['\''], "\""),
+    ] {
+        if text.contains(sign) {
+            text = text.replace(others, plain).into();
+        }
     }
-    // Blank lines keep the line numbers those of the paste.
-    let text = "\n".repeat(paste.line_of(block.start()) - 1) + block.as_str();
-    let config = Document::new(&paste.file, text);
-    let flaw = explain(&config, &Json::parse(&config.text).err()?);
-    Some(Flaw { weight: Weight::Doubtful, problem: format!("holds a config that {}", flaw.problem), ..flaw })
+    text
 }
 
 pub fn explain(document: &Document, error: &serde_json::Error) -> Flaw {

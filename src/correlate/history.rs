@@ -227,9 +227,13 @@ impl<'a> History<'a> {
         // A start counts once it got as far as launching something, or was followed by another.
         let is_desktop = matches!(subject.app, Some(App::Cowork | App::Desktop));
         let in_main_log = subject.tracks.iter().any(|(key, _)| key.launcher == Launcher::Pool);
+        // A sent log may be an older copy, so its silence counts only if the sent config lacks the server too.
+        let left_config = subject.definition.is_none() && self.case.inventory.desktop_config.is_some();
         let starts = self.case.logs.app_starts.iter().map(|start| &start.line);
         let later: Vec<&Line> = starts
-            .filter(|start| is_desktop && (in_main_log || is_located) && after_all(start, AT_ALL))
+            .filter(|start| {
+                is_desktop && (in_main_log || is_located || left_config) && after_all(start, AT_ALL)
+            })
             .collect();
         let got_far = |start: &&Line| launches.clone().any(|launch| self.follows(start, launch, AT_ALL));
         if later.len() > 1 || later.iter().any(got_far) {
@@ -282,12 +286,21 @@ impl<'a> History<'a> {
             {
                 "but a log shows a call succeeding"
             }
-            Cause::EnvReserved | Cause::ConfigInvalid if is_doubtful && reached >= Stage::Connected => {
+            Cause::EnvReserved | Cause::ConfigInvalid | Cause::CommandNotFound
+                if is_doubtful && reached >= Stage::Connected =>
+            {
                 "but a log shows it connecting"
             }
+            Cause::EnvReserved if self.connected_since_app_start(subject) => "but a log shows it connecting",
             _ => return,
         };
         (prediction.severity, prediction.remark) = (Severity::Note, Some(remark.to_owned()));
+    }
+
+    fn connected_since_app_start(&self, subject: &Subject) -> bool {
+        let mut handshakes = subject.tracks.iter().filter_map(|(_, track)| track.handshake.last());
+        let start = self.case.logs.app_starts.last();
+        start.is_some_and(|start| handshakes.any(|handshake| self.follows(&start.line, handshake, AT_ALL)))
     }
 
     pub fn was_launched(&self, subject: &Subject) -> bool {

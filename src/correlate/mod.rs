@@ -7,6 +7,7 @@ mod history;
 mod observe;
 pub mod predict;
 mod subject;
+mod workaround;
 
 pub use draft::Draft;
 pub use filter::{Filter, forget_before, keep_only};
@@ -16,9 +17,8 @@ pub use subject::Subject;
 use crate::case::{Case, Origin};
 use crate::causes::Cause;
 use crate::config::{App, Scope, Status};
-use crate::hosts::{Host, Launch, Situation};
+use crate::hosts::{Host, Situation};
 use crate::report::{Basis, Severity, Stage, State};
-use crate::words;
 
 /// One server, or the app as a whole, and what was found about it.
 #[derive(Debug)]
@@ -35,7 +35,7 @@ pub fn correlate(case: &Case) -> Vec<Assessment<'_>> {
     let assess = |subject| assess(case, &history, subject);
     let mut assessments: Vec<Assessment> = subject::gather(case).into_iter().map(assess).collect();
     add_file_findings(case, &mut assessments);
-    apply_workarounds(&mut assessments);
+    workaround::apply(&mut assessments);
     assessments
 }
 
@@ -131,33 +131,5 @@ fn add_file_findings<'a>(case: &'a Case, assessments: &mut Vec<Assessment<'a>>) 
             subject,
             predict::for_status(Status::Rejected, "disabledMcpjsonServers names it", spot.clone()),
         ));
-    }
-}
-
-/// A plugin's fault stops mattering once the same server works from an entry that the user made.
-fn apply_workarounds(assessments: &mut [Assessment]) {
-    let copy = |other: &Assessment| {
-        let server = other.subject.definition?;
-        let serves = match (server.owner.scope, server.owner.app) {
-            (Scope::Desktop, _) => App::Cowork,
-            (Scope::Plugin, _) => return None,
-            (_, app) => app.filter(|app| *app == App::ClaudeCode && Launch::of(server).is_wrapped())?,
-        };
-        let works = other.stage >= Stage::Connected && !other.drafts.iter().any(Draft::is_live);
-        Some((serves, server.name.clone(), works.then(|| words::file_name(&server.entry.file).to_owned())))
-    };
-    let copies: Vec<_> = assessments.iter().filter_map(copy).collect();
-    for assessment in assessments {
-        let Subject { app, name, plugin, .. } = &assessment.subject;
-        let is_plugins = plugin.is_some() || *app == Some(App::Cowork);
-        let found = copies
-            .iter()
-            .find(|(serves, own, _)| is_plugins && Some(*serves) == *app && Some(own) == name.as_ref());
-        assessment.has_copy = found.is_some();
-        let Some((.., Some(file))) = found else { continue };
-        for draft in assessment.drafts.iter_mut().filter(|draft| draft.is_live()) {
-            draft.severity = Severity::Note;
-            draft.remark = Some(format!("worked around: it connects from {file}"));
-        }
     }
 }

@@ -183,7 +183,8 @@ fn for_reserved_keys(server: &Server) -> Option<Draft> {
     Some(draft)
 }
 
-/// Literal values that cannot work in any host: a blank that was left in, or a key that was pasted badly.
+/// Literal values that cannot work in any host: a blank that was left in, a key that was pasted badly, or a
+/// command line in place of a program.
 pub fn in_values(server: &Server, origin: Origin) -> Vec<Draft> {
     let with = |test: &dyn Fn(&Field) -> bool| {
         server.fields.iter().filter(|field| server.starts() && test(field)).collect::<Vec<_>>()
@@ -216,7 +217,23 @@ pub fn in_values(server: &Server, origin: Origin) -> Vec<Draft> {
         &with(&|field| is_malformed(field) || (origin == Origin::Located && is_bracketed(field))),
         "holds a line break, a stray space, curly quotes or a blank's < and >",
     );
-    missing.into_iter().chain(malformed).collect()
+    missing.into_iter().chain(malformed).chain(needs_a_shell(server)).collect()
+}
+
+/// A command as typed in a terminal. The hosts neither split it into words nor expand `~`.
+fn needs_a_shell(server: &Server) -> Option<Draft> {
+    let command = server.fields.iter().find(|field| server.starts() && field.part == Part::Command)?;
+    let (label, mend) = match command.value.trim().split_once(' ') {
+        _ if command.value.starts_with("~/") => ("~ is not expanded", "Write the program's full path."),
+        Some((program, _)) if !program.contains(['/', '\\', '$', '%']) => (
+            "all of this is taken as the program's name",
+            "Keep only the program in \"command\", and put each further word in \"args\".",
+        ),
+        _ => return None,
+    };
+    let draft = for_fields(server, Cause::CommandNotFound, Severity::Warning, &[command], label)?;
+    let message = "the command of {server} would work only in a shell".to_owned();
+    Some(Draft { message: Some(message), mend: Some(mend.to_owned()), ..draft })
 }
 
 /// Somebody typed their value between a blank's brackets.

@@ -283,10 +283,10 @@ impl Attempt {
         let state = &self.state;
         let last_words = state.stderr.last_words();
         let named = clue.as_ref().map(|clue| &clue.line).or(last_words);
-        // A server that never answered may have said what it was doing instead.
-        let waiting = last_words
-            .filter(|_| clue.as_ref().is_some_and(|clue| clue.reading.cause == Cause::StartupTimeout));
-        let mut quotes: Vec<Line> = named.into_iter().chain(waiting).chain(&failure).cloned().collect();
+        // A server that never answered may have said what it was doing instead, and a warning may mislead.
+        let is_partial = |clue: &Clue| clue.reading.cause == Cause::StartupTimeout || clue.is_warning();
+        let context = last_words.filter(|_| clue.as_ref().is_some_and(is_partial));
+        let mut quotes: Vec<Line> = named.into_iter().chain(context).chain(&failure).cloned().collect();
         quotes.dedup_by_key(|line| line.number);
         let Some(last) = failure.as_ref().or(named).cloned() else { return };
 

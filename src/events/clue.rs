@@ -35,6 +35,11 @@ impl Clue {
         self.reading.wording.has(flag)
     }
 
+    /// The server went on after saying it.
+    pub fn is_warning(&self) -> bool {
+        self.rank < self.reading.wording.rank
+    }
+
     pub fn is_decisive(&self) -> bool {
         self.rank >= DECISIVE
     }

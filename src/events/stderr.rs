@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::Line;
 use super::clue::Clue;
 use crate::causes::{Flag, Voice};
+use crate::config::secrecy::{Role, mask_value};
 
 /// Lines held for each server.
 pub const HELD_LINES: usize = 30;
@@ -49,6 +50,7 @@ impl Stderr {
             }
             _ => {
                 self.previous = Previous::Held;
+                let line = without_argument(line, self.lines.back());
                 self.lines.push_back(without_payload(line));
             }
         }
@@ -100,6 +102,19 @@ impl Stderr {
                 && !["Node.js v", "(Use `node"].iter().any(|end| line.text.starts_with(end))
         })
     }
+}
+
+/// Node.js prints a list of arguments one to a line, which parts a credential from the flag that marks it.
+fn without_argument(mut line: Line, previous: Option<&Line>) -> Line {
+    fn item(line: &Line) -> Option<&str> {
+        line.text.trim().trim_end_matches(',').strip_prefix(['\'', '"'])?.strip_suffix(['\'', '"'])
+    }
+    if let Some((flag, value)) = previous.and_then(item).zip(item(&line))
+        && Role::of_argument(flag, value) == Role::Credential
+    {
+        line.text = line.text.replacen(value, &mask_value(value, Role::Credential), 1).into();
+    }
+    line
 }
 
 /// A server that logs its traffic would bring the conversation into the evidence.

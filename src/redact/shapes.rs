@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Certainty;
-use crate::config::secrecy::labels::{Joint, Pair, logins, marks_credential, pairs};
+use crate::config::secrecy::labels::{Joint, Pair, logins, marks_credential, may_mark_credential, pairs};
 use crate::config::secrecy::{HIDDEN, holds_blank, looks_random};
 use crate::words::{is_credential, pattern};
 
@@ -157,19 +157,21 @@ fn labelled(text: &str) -> impl Iterator<Item = Range<usize>> {
             }
         }
     };
-    pairs(text, |name| name.len() == 2 || is_credential(name), is_secret).into_iter().map(|pair| pair.value)
+    pairs(text, may_mark_credential, is_secret).into_iter().map(|pair| pair.value)
 }
 
-/// What follows `Bearer`, a private key, and the login and query values of a URL.
+/// What follows `Bearer`, a private key, the login and query values of a URL, and the input that pydantic refused.
 fn in_context(text: &str) -> impl Iterator<Item = (Range<usize>, Certainty)> {
     pattern!(
         CONTEXT = r#"(?x)
         (?: (?i-u: bearer ) | Basic ) \x20+ ( [^\x20"'`,\\]{6,} )
         | [?&] [A-Za-z0-9_.-]+ = (?<query> [^&\x20"'`)\\]{4,} )
+        | input_value= '? (?<input> .+? ) '? (?: ,\x20input_type= | $ )
         | -----BEGIN [A-Z\x20]* KEY----- ( .+ )"#
     );
     let value = |hit: regex::Captures| {
-        let certainty = if hit.name("query").is_some() { Certainty::Possible } else { Certainty::Labelled };
+        let is_any_value = hit.name("query").or(hit.name("input")).is_some();
+        let certainty = if is_any_value { Certainty::Possible } else { Certainty::Labelled };
         Some((hit.iter().skip(1).flatten().next()?.range(), certainty))
     };
     let all = CONTEXT

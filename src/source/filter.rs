@@ -126,8 +126,20 @@ pub fn is_config(name: &str, text: &str) -> bool {
     let declares = text.contains("mcpServers")
         || (name.ends_with(".json") && (text.contains("\"command\"") || text.contains("\"url\"")));
     // A paste can hold a config and then something else that ends in a brace.
-    let is_followed = Json::parse_at(text, 0).is_some_and(|first| first.span().end < text.len());
+    let is_followed = match Json::parse_at(text, 0) {
+        Some(first) => first.span().end < text.len(),
+        None => text
+            .lines()
+            .skip_while(|line| line.trim_end() != "}")
+            .any(|line| line.starts_with(|c: char| c.is_alphanumeric() || c == '[')),
+    };
     declares && (name.ends_with(".json") || !is_followed)
+}
+
+/// Whether a server's entry may stand somewhere in a text.
+pub fn may_hold_config(text: &str) -> bool {
+    let is_key = |key: &&str| text.split(key).skip(1).any(|rest| rest.starts_with(['"', '”', '“', '\'']));
+    ["command", "url", "env"].iter().any(is_key)
 }
 
 /// Mailers break and escape lines, so that names in them would be misread.

@@ -226,9 +226,7 @@ impl Haul {
             if interest == Interest::IfConfig && !text.contains("\"timestamp\"") {
                 return Ok(());
             }
-            let may_hold_config = !log.is_log
-                && (text.contains("\"command\"") || text.contains("\"url\"") || text.contains("\"env\""));
-            let configs = if may_hold_config {
+            let configs = if !log.is_log && filter::may_hold_config(&text) {
                 self.pasted.add_fragments(&Document::new(name, &*text))
             } else {
                 Vec::new()

@@ -105,3 +105,28 @@ fn a_relative_script_and_a_credential_in_clear_get_a_note() {
             && report.text("/notes/1").contains("in clear")
     );
 }
+
+#[test]
+fn a_bare_script_is_relative_only_to_an_interpreter() {
+    let notes = |command| {
+        plugin(&config(json!({ "command": command, "args": ["chart.js"] })))
+            .report(&["check"])
+            .items("/notes")
+            .len()
+    };
+    assert_eq!([notes("node"), notes("npx")], [1, 0]);
+}
+
+#[test]
+fn what_needs_a_shell_or_is_never_filled_in_is_a_warning() {
+    let remote = |key: &str, value| json!({ "type": "http", "url": "https://example.com/mcp", key: value });
+    for (entry, cause) in [
+        (json!({ "command": "npx -y acme-mcp" }), "command-not-found"),
+        (json!({ "command": "~/bin/acme" }), "command-not-found"),
+        (remote("headersHelper", json!("sign ${user_config.key}")), "config-invalid"),
+        (remote("oauth", json!({ "clientId": "${ID}" })), "config-invalid"),
+    ] {
+        assert_eq!(faults(entry, &[]), [format!("warning {cause} acme")]);
+    }
+    assert!(faults(json!({ "command": "/opt/My Tools/acme" }), &[]).is_empty());
+}

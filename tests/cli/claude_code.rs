@@ -113,6 +113,16 @@ fn a_variable_unset_in_this_shell_yields_to_a_call_that_succeeded() {
 }
 
 #[test]
+fn a_broken_settings_file_is_named_only_if_it_holds_a_servers_variable() {
+    let sandbox = approved(json!({ "command": "npx", "env": { "ACME_TOKEN": "${ACME_TOKEN}" } }));
+    let with = |name| {
+        sandbox.write(USER, format!(r#"{{"env": {{"{name}": "a"}},}}"#)).diagnose_as(Os::Linux, &[]).faults()
+    };
+    assert_eq!(with("ACME_TOKEN"), ["error config-invalid", "warning env-unset acme ACME_TOKEN"]);
+    assert_eq!(with("OTHER"), ["warning env-unset acme ACME_TOKEN"]);
+}
+
+#[test]
 fn servers_where_the_host_never_looks_are_a_fault() {
     for (file, text) in
         [(USER, with_token("x")), ("proj/.mcp.json", with_token("x").replace("mcpServers", "mcpservers"))]

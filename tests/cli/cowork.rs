@@ -144,3 +144,26 @@ fn a_warning_goes_stale_when_the_config_was_changed_and_fails_in_another_way() {
             .diagnose();
     assert_eq!(report.faults(), ["error user-config-unsupported acme user_config.key"]);
 }
+
+#[test]
+fn an_entry_that_connects_without_the_key_is_no_workaround() {
+    let sandbox =
+        cowork(&with_token("${ACME_TOKEN}"), &(founding_log("09:00") + &pool_connects("09:00", "acme")));
+    for env in [json!({}), json!({ "ACME_TOKEN": "" }), json!({ "ACME_KEY": "made-up-value" })] {
+        let report = sandbox.write(DESKTOP_CONFIG, with_env(env)).diagnose();
+        assert_eq!(report.faults(), [FOUNDING_CASE]);
+        assert!(report.0["findings"][0].to_string().contains("has no value for ACME_TOKEN"));
+    }
+    assert_eq!(sandbox.write(DESKTOP_CONFIG, with_token("made-up-value")).diagnose().verdict(), "healthy");
+}
+
+#[test]
+fn a_connection_since_the_app_started_overrules_a_predicted_drop() {
+    let config = with_env(json!({ "PYTHONPATH": "/a" }));
+    let log = app_start("09:00") + &plugin_connects("09:01");
+    assert_eq!(cowork(&config, &log).diagnose().findings(), ["note env-reserved acme PYTHONPATH"]);
+    assert_eq!(
+        cowork(&config, &(log + &app_start("10:00"))).diagnose().findings(),
+        ["error env-reserved acme PYTHONPATH"]
+    );
+}

@@ -15,6 +15,18 @@ fn a_crash_is_put_down_to_what_explains_it() {
             "npm notice Access token expired\nnpm error 404 Not Found - GET https://example.com/acme-mcp",
             "error package-not-found acme",
         ),
+        (
+            "npm error code E407\nnpm error 407 Proxy Authentication Required - GET https://registry.example.com/a",
+            "error unreachable acme",
+        ),
+        (
+            "npm warn EBADENGINE Unsupported engine\nError: Directory /a does not exist",
+            "error server-crashed acme",
+        ),
+        (
+            "Warning: SENTRY_TOKEN is not set, telemetry disabled\nTypeError: a is null",
+            "error server-crashed acme",
+        ),
         ("auth failed\nError: unable to get local issuer certificate", "error tls-failure acme"),
         ("const a = b?.c\nSyntaxError: Unexpected token '.'", "error runtime-too-old acme"),
         ("401 Unauthorized: '${ACME_TOKEN}' is no valid token", "error env-not-expanded acme ACME_TOKEN"),
@@ -199,6 +211,35 @@ fn other_tools_and_plain_data_in_a_transcript_raise_no_alarm() {
         |first: &str| paste(format!("⏺ acme - list (MCP)\n  ⎿  {first}\n     Bad credentials")).findings();
     assert!(under("Found 1 issue:").is_empty());
     assert_eq!(under("Failed to list issues:"), ["error auth-rejected acme"]);
+}
+
+#[test]
+fn a_warning_that_explains_a_crash_is_quoted_with_the_last_words() {
+    let log = ServerLog::starting("09:00").stderr("npm warn EBADENGINE\nTypeError: a is null").crash();
+    let report = log.sandbox().diagnose();
+    assert_eq!(report.findings(), ["error runtime-too-old acme"]);
+    assert!(report.0["findings"][0]["evidence"].to_string().contains("a is null"));
+}
+
+#[test]
+fn a_server_that_a_paste_put_out_of_the_hosts_sight_is_found() {
+    let (acme, lost) = (r#""acme": {"command": "a""#, r#""lost": {"command": "b", "args": []}"#);
+    for (servers, finding) in [
+        (format!(r#"{lost}}}, "mcpServers": {{{acme}}}"#), "error config-invalid"),
+        (format!("{acme}, {lost}}}"), "warning config-invalid"),
+    ] {
+        let sandbox = ServerLog::starting("09:00").handshake().sandbox();
+        sandbox.write(DESKTOP_CONFIG, format!(r#"{{"mcpServers": {{{servers}}}}}"#));
+        assert_eq!(sandbox.diagnose().findings(), [finding]);
+    }
+}
+
+#[test]
+fn a_sent_log_of_a_server_that_left_the_config_is_stale_after_a_restart() {
+    let sandbox = ServerLog::starting("09:00").stderr("Error: 401 Unauthorized").crash().sandbox();
+    let restart = (app_start("09:00") + &pool_connects("09:01", "other")).replace("10-15", "10-17");
+    sandbox.write(MAIN_LOG, restart).write(DESKTOP_CONFIG, with_token("a").replace("\"acme\"", "\"other\""));
+    assert_eq!(sandbox.report(&["."]).findings(), ["stale auth-rejected acme"]);
 }
 
 #[test]

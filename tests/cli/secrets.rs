@@ -164,3 +164,66 @@ fn a_secret_that_moved_into_an_env_file_stays_hidden() {
     sandbox.write(DESKTOP_CONFIG, config(entry)).write("acme.env", "ACME_TOKEN=Summer-Horse7");
     assert_eq!(sandbox.diagnose().text("/findings/0/evidence/0/text"), "Error: 401 for [hidden]");
 }
+
+#[test]
+fn values_are_learnt_whatever_quotes_and_spaces_a_mailer_chose() {
+    let log = ServerLog::starting("09:00").stderr("Error: Winter24 failed").crash().text;
+    let plain = with_token("Winter24");
+    let curly: String = plain
+        .split('"')
+        .zip(['“', '”'].into_iter().cycle())
+        .map(|(part, quote)| format!("{part}{quote}"))
+        .collect();
+    for config in
+        [curly.trim_end_matches('“').to_owned(), plain.replace("  ", "\u{a0}\u{a0}"), plain.replace('"', "'")]
+    {
+        let report = paste(config + &log);
+        assert_eq!(report.findings(), ["error server-crashed acme"]);
+        assert_eq!(report.text("/findings/0/evidence/0/text"), "Error: [hidden] failed");
+    }
+}
+
+#[test]
+fn values_are_learnt_from_entries_that_a_later_one_overrides() {
+    let old = r#""acme": {"command": "a", "env": {"ACME_TOKEN": "Winter24"}}"#;
+    let new = r#""acme": {"command": "a"}"#;
+    for between in [", ", r#"}, "mcpServers": {"#] {
+        let sandbox = ServerLog::starting("09:00").stderr("Error: Winter24 failed").crash().sandbox();
+        sandbox.write(DESKTOP_CONFIG, format!(r#"{{"mcpServers": {{{old}{between}{new}}}}}"#));
+        assert_eq!(sandbox.diagnose().text("/findings/0/evidence/0/text"), "Error: [hidden] failed");
+    }
+}
+
+#[test]
+fn another_homes_projects_and_settings_give_their_values() {
+    let servers = json!({ "acme": { "command": "a", "env": { "ACME_TOKEN": "Winter24" } } });
+    let global = |project| json!({ "projects": { "C:/Users/ann/work/shop": project } }).to_string();
+    let settings = r#"{"env": {"ACME_TOKEN": "Winter24"},}"#;
+    let log = code_log(
+        "09:00",
+        &[
+            ("error", "Server stderr: Error: Winter24 failed"),
+            ("error", "Connection failed: Connection closed"),
+        ],
+    );
+    for (file, text) in [
+        (".claude.json", global(json!({ "mcpServers": servers }))),
+        ("work/shop/.mcp.json", with_token("Winter24")),
+        ("work/shop/.claude/settings.local.json", settings.to_owned()),
+        (".claude/settings.json", settings.to_owned()),
+    ] {
+        let sandbox = Sandbox::with(&[(".claude.json", &global(json!({})))]);
+        sandbox.write(file, text).write(".cache/claude-cli-nodejs/shop/mcp-logs-acme/a.jsonl", &log);
+        assert_eq!(
+            sandbox.diagnose().text("/findings/0/evidence/0/text"),
+            "Error: [hidden] failed",
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn a_credential_on_the_line_after_its_flag_is_hidden() {
+    let log = ServerLog::starting("09:00").stderr("spawnargs: [\n  '--token',\n  'swordfish'\n]").crash();
+    assert!(!everything_printed(log.sandbox().write(".mcp.json", with_token("a"))).contains("swordfish"));
+}

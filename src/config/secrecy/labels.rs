@@ -26,6 +26,14 @@ pub struct Pair<'a> {
     pub value: Range<usize>,
 }
 
+/// Flags that take `USER:PASSWORD`, as well as a bare user or Docker's `1000:1000`.
+const LOGIN_FLAGS: &[&str] = &["-u", "--user", "--proxy-user", "--login", "--basic", "--account"];
+
+/// Whether a credential may follow this name or flag.
+pub fn may_mark_credential(name: &str) -> bool {
+    name.len() == 2 || LOGIN_FLAGS.contains(&name) || is_credential(name)
+}
+
 /// Whether `value`, after this name or flag, is a credential.
 pub fn marks_credential(name: &str, value: &str) -> bool {
     // Launchers have these letters too: `npx -p PACKAGE`, `docker run -p PORT`, `python -u SCRIPT`.
@@ -33,7 +41,10 @@ pub fn marks_credential(name: &str, value: &str) -> bool {
     const PLACES: [&str; 7] = ["file", "path", "env", "url", "mode", "type", "server"];
     match name {
         "-p" | "-k" => !NO_SECRET.is_match(value),
-        "-u" => value.split_once(':').is_some_and(|(_, rest)| !rest.starts_with(['/', '\\'])),
+        _ if LOGIN_FLAGS.contains(&name) => {
+            let is_login = |(_, rest): (&str, &str)| !rest.starts_with(['/', '\\']);
+            value.split_once(':').is_some_and(is_login) && !NO_SECRET.is_match(value)
+        }
         _ if name.starts_with('-') => {
             !name.contains(['=', ' ']) && is_credential(name) && !PLACES.iter().any(|end| name.ends_with(end))
         }

@@ -6,6 +6,7 @@ mod blank;
 pub mod labels;
 mod value;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 pub use blank::holds_blank;
@@ -155,8 +156,16 @@ pub fn excerpt(text: &str, focus: usize, needle: Option<&str>) -> (String, Range
     (format!("{before}{pointed}{shown}{more}"), before.len()..before.len() + pointed.len())
 }
 
-/// The values that masking hides in servers' settings.
-pub fn secrets(mut text: &str) -> Vec<Secret> {
+/// The values that masking hides in servers' settings, whichever quotes they stand in.
+pub fn secrets(text: &str) -> Vec<Secret> {
+    let mut secrets = quoted_secrets(text);
+    if let Cow::Owned(straight) = super::syntax::straightened(text) {
+        secrets.extend(quoted_secrets(&straight));
+    }
+    secrets
+}
+
+fn quoted_secrets(mut text: &str) -> Vec<Secret> {
     let mut secrets = Vec::new();
     while !text.is_empty() {
         let (searched, rest) = text.split_at(words::start_of(text, SEARCHED_BYTES).len());
@@ -219,6 +228,8 @@ mod tests {
             r#""args": ["jdbc:x://h;password={a;Winter24}"]"#,
             r#""args": ["db", "admin", "Winter24!"]"#,
             r#""args": ["-pWinter24", "--pw", "Winter24", "-u", "app:Winter24"]"#,
+            r#""args": ["--user", "app:Winter24", "--login=app:Winter24"]"#,
+            r#""args": ["--as", "app:Winter24"]"#,
             r#""args": ["--header", "x-tenant: Winter24", "--header=X-Team: Winter24"]"#,
             r#""env": {"DB": "host=${HOST} password=Winter24", "LOGIN": "${USER}:Winter24"}"#,
             r#""env": {"DB": "postgres://app:Winter24@${HOST}/x"}"#,
@@ -233,8 +244,7 @@ mod tests {
 
     #[test]
     fn a_launchers_own_flags_hide_nothing() {
-        let member =
-            r#""args": ["-u", "server.py", "-p", "8080:80", "-p", "mcp-remote", "--token-file", "a.txt"]"#;
+        let member = r#""args": ["-u", "server.py", "-p", "8080:80", "-p", "mcp-remote", "--user", "1000:1000", "--token-file", "a.txt"]"#;
         assert_eq!(mask(member), member);
     }
 

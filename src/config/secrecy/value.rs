@@ -6,7 +6,7 @@ use base64::prelude::*;
 
 use super::Secret;
 use super::blank::{is_blank, own_blanks};
-use super::labels::{Joint, Pair, logins, marks_credential, pairs};
+use super::labels::{Joint, Pair, logins, marks_credential, may_mark_credential, pairs};
 use crate::config::{Reference, references};
 use crate::words::{self, is_credential, pattern};
 
@@ -81,7 +81,7 @@ fn launch_parts(value: &str) -> Vec<(Range<usize>, bool)> {
         Joint::Colon => is_secret(pair) && !value[pair.value.clone()].starts_with('/'),
         Joint::Comma | Joint::Space => pair.name.starts_with('-') && is_secret(pair),
     };
-    for pair in pairs(value, |name| name.len() == 2 || is_variable(name) || is_credential(name), accept) {
+    for pair in pairs(value, |name| is_variable(name) || may_mark_credential(name), accept) {
         // A credential that is a whole argument's value may hold spaces and quotes.
         let is_whole = is_secret(&pair)
             && !pair.is_enclosed
@@ -89,15 +89,13 @@ fn launch_parts(value: &str) -> Vec<(Range<usize>, bool)> {
             && value.starts_with(pair.name);
         parts.push((pair.value.start..if is_whole { value.len() } else { pair.value.end }, is_secret(&pair)));
     }
-    parts.extend(
-        random_words(value)
-            .chain(looks_like_password(value).then_some(0..value.len()))
-            .map(|word| (word, false)),
-    );
+    let after_user = value.find(':').map_or(0, |colon| colon + 1);
+    let password = looks_like_password(&value[after_user..]).then_some(after_user..value.len());
+    parts.extend(random_words(value).chain(password).map(|word| (word, false)));
     parts
 }
 
-/// An argument of its own in both cases and with a digit, which is no flag, path or package.
+/// A word in both cases and with a digit, which is no flag, path or package.
 fn looks_like_password(value: &str) -> bool {
     let classes = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit];
     value.len() >= 8

@@ -2,10 +2,12 @@
 
 mod environment;
 mod plugins;
+mod projects;
 
 use std::path::{Path, PathBuf};
 
 use super::{Disk, Inventory};
+use crate::config::secrecy::secrets;
 use crate::config::{App, Declared, Files, Json, Layout, Loaded, Owner, Scope, Weight};
 use crate::hosts::approval::{Layer, Rules, Settings, Source};
 use crate::hosts::claude_code;
@@ -48,10 +50,11 @@ pub fn read(machine: &Machine, survey: &mut Survey, disk: &mut Disk, inventory: 
         Reader { survey, disk, folder, cwd, project, managed, rules, declared: Declared::default() };
 
     let global_env = reader.read_global(&global);
-    reader.read_settings();
+    let broken_settings = reader.read_settings();
     reader.read_server_files();
     plugins::read(&mut reader);
     reader.rules.apply(&mut reader.declared.servers);
+    reader.report_lost_variables(&broken_settings);
     reader.read_misplaced(&home);
     if reader.survey.is_own {
         let (shapes, secrets) =
@@ -97,13 +100,20 @@ impl Reader<'_> {
             return Settings::default();
         };
         // The file can be tens of megabytes, so each level is parsed once.
-        let members = root.members();
+        let (members, overridden) = root.members_and_overridden();
         let get = |name: &str| members.iter().find(|member| member.name == name).map(|member| member.value);
         if let Some(servers) = get("mcpServers") {
             self.declared.add_map(&document, servers, &owner(Scope::User));
+            self.declared.add_overridden(&document, servers, &overridden, &owner(Scope::User));
         }
-        let projects =
-            get("projects").filter(|_| self.project.is_some()).map(Json::members).unwrap_or_default();
+        let projects = get("projects").map(Json::members).unwrap_or_default();
+        if self.project.is_none() {
+            // Every project's logs are read then, and may repeat any project's values.
+            let home = self.survey.home();
+            self.declared
+                .stray_secrets
+                .extend(home.into_iter().flat_map(|home| projects::secrets(home, &projects)));
+        }
         let is_ours = |name: &str| self.project.as_ref().is_some_and(|project| is_folder(name, project));
         if let Some(project) =
             projects.iter().find(|project| is_ours(&project.name)).map(|project| project.value)
@@ -124,11 +134,15 @@ impl Reader<'_> {
             };
             self.rules.sources.push(Source { layer: Layer::Local, file: document.file.clone(), settings });
         }
+        self.declared
+            .stray_secrets
+            .extend(get("env").iter().flat_map(|env| secrets(&format!("\"env\":{}", env.raw()))));
         let env = get("env").and_then(|env| serde_json::from_str(env.raw()).ok());
         Settings { env: env.unwrap_or_default(), ..Settings::default() }
     }
 
-    fn read_settings(&mut self) {
+    /// Gives the files that are not JSON.
+    fn read_settings(&mut self) -> Vec<Loaded> {
         let mut files = vec![(Layer::User, self.folder.join("settings.json"))];
         files.extend(self.cwd.iter().map(|cwd| (Layer::Project, join(cwd, ".claude/settings.json"))));
         let folders = self.project.iter().chain(&self.cwd);
@@ -143,8 +157,10 @@ impl Reader<'_> {
             );
         }
         files.dedup_by(|a, b| a.1 == b.1);
+        let mut broken = Vec::new();
         for (layer, path) in files {
             let Some(document) = self.load(&path) else { continue };
+            self.declared.stray_secrets.extend(secrets(&document.text));
             match serde_json::from_str(&document.text) {
                 Ok(settings) => {
                     self.rules.sources.push(Source { layer, file: document.file.clone(), settings })
@@ -154,8 +170,21 @@ impl Reader<'_> {
                 }
                 Err(_) => {}
             }
+            broken.extend(Json::parse(&document.text).is_err().then_some(document));
         }
         self.rules.sources.sort_by_key(|source| source.layer);
+        broken
+    }
+
+    /// A broken settings file matters here only if it was meant to supply a server's variable.
+    fn report_lost_variables(&mut self, broken: &[Loaded]) {
+        for document in broken {
+            let fields = self.declared.servers.iter().flat_map(|server| &server.fields);
+            let mut references = fields.flat_map(|field| &field.references);
+            if references.any(|reference| document.text.contains(&format!("\"{}\"", reference.name))) {
+                self.declared.open(document, &owner(Scope::User));
+            }
+        }
     }
 
     fn read_server_files(&mut self) {
