@@ -9,7 +9,7 @@ pub use gaps::rotation;
 pub use shell::approve_for_one_run;
 
 use crate::case::Case;
-use crate::causes::{Cause, Fix};
+use crate::causes::{Cause, Fix, Flag};
 use crate::config::App;
 use crate::correlate::{Assessment, Draft, Subject};
 use crate::events::Outcome;
@@ -166,14 +166,11 @@ pub fn finding(subject: &Subject, draft: &Draft, audience: Audience) -> Finding 
     let fill = |text: &str| fill(text, subject, draft);
     let headline = fill(own.or(named).unwrap_or(&sheet.message));
     let first = draft.wording.and_then(|wording| wording.fix.as_ref());
+    let is_sole = draft.wording.is_some_and(|wording| wording.has(Flag::SoleFix));
+    let general = general_fixes(&sheet.fixes, audience).into_iter().filter(|_| !is_sole);
     let fixes = match &draft.mend {
         Some(mend) => vec![mend.clone()],
-        None => first
-            .cloned()
-            .into_iter()
-            .chain(general_fixes(&sheet.fixes, audience))
-            .map(|fix| fill(&fix))
-            .collect(),
+        None => first.cloned().into_iter().chain(general).map(|fix| fill(&fix)).collect(),
     };
     let quote = |line: &crate::events::Line| Evidence {
         file: line.file.to_string(),

@@ -190,6 +190,8 @@ pub enum Flag {
     NotOnStderr,
     /// It may match across several indented lines of stderr.
     Multiline,
+    /// Its own fix is all there is to do, and the cause's would mislead.
+    SoleFix,
     /// It says only that the server's process ended.
     Exit,
     /// It is worth a note, and is no fault.

@@ -33,6 +33,9 @@ pub fn apply(assessments: &mut [Assessment]) {
             } else {
                 let names = words::list(lacking);
                 draft.notes.push(format!("your own entry in {file} connects, but has no value for {names}"));
+                draft.mend = Some(format!(
+                    "Put {names} under \"env\" in that entry, with your own value. Then quit Claude fully and start it again."
+                ));
             }
         }
     }

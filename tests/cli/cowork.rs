@@ -152,7 +152,7 @@ fn an_entry_that_connects_without_the_key_is_no_workaround() {
     for env in [json!({}), json!({ "ACME_TOKEN": "" }), json!({ "ACME_KEY": "made-up-value" })] {
         let report = sandbox.write(DESKTOP_CONFIG, with_env(env)).diagnose();
         assert_eq!(report.faults(), [FOUNDING_CASE]);
-        assert!(report.0["findings"][0].to_string().contains("has no value for ACME_TOKEN"));
+        assert!(report.text("/findings/0/fixes/0").starts_with("Put ACME_TOKEN under"));
     }
     assert_eq!(sandbox.write(DESKTOP_CONFIG, with_token("made-up-value")).diagnose().verdict(), "healthy");
 }

@@ -243,6 +243,13 @@ fn a_sent_log_of_a_server_that_left_the_config_is_stale_after_a_restart() {
 }
 
 #[test]
+fn npms_own_sign_in_is_not_put_down_to_the_servers_key() {
+    let report = ServerLog::starting("09:00").stderr("npm error code E401").crash().sandbox().diagnose();
+    assert_eq!(report.items("/findings/0/fixes").len(), 1);
+    assert!(report.text("/findings/0/fixes/0").contains("npm login"));
+}
+
+#[test]
 fn a_call_shows_an_old_node_unless_the_tool_runs_the_users_code() {
     let failing = |text| findings(ServerLog::starting("09:00").handshake().call(text, true));
     assert_eq!(failing("fetch is not defined"), ["error runtime-too-old acme"]);
