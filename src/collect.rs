@@ -120,7 +120,8 @@ fn sent(machine: &Machine, paths: &[PathBuf], threads: usize) -> Case {
         })
     };
     let os = logs.os().or_else(from_files);
-    let mut inventory = inventory::sent(configs, os);
+    let dated = logs.files.iter().filter_map(|file| Some((file.newest?.clock(), &*file.name)));
+    let mut inventory = inventory::sent(configs, os, dated.max().map(|(_, name)| name));
     if logs.tracks.values().any(|track| track.latest().is_some()) {
         // A host launched a server, so it could read the real file. The pasted copy was broken on the way.
         pasted.flaws.clear();

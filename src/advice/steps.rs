@@ -133,7 +133,20 @@ fn open_config(case: &Case, os: Option<Os>, exists: bool) -> String {
     let found = case.inventory.desktop_config.as_ref().and_then(|config| config.path.as_deref());
     let lead = if exists { "Keep a copy of this file as a backup, then open it" } else { "Create this file" };
     let named = format!("Keep a copy of {CONFIG_FILE} as a backup, then open it");
-    match (found.or(case.logs.config_path()), os) {
+    let is_located = case.facts.origin == Origin::Located;
+    let exact = found.filter(|path| is_located && !path.contains("[user]"));
+    if let Some(path) = found.filter(|_| exact.is_none()).and_then(desktop::in_local_app_data) {
+        return format!("{lead} in Notepad: {}", printable(&path));
+    }
+    let is_placed = exact.is_some() || found.is_some_and(|path| path.contains("AppData"));
+    let may_be_virtual = case.logs.config_path().is_some_and(|path| path.contains("Roaming"));
+    let lead = match os == Some(Os::Windows) && !is_placed && may_be_virtual {
+        true => {
+            format!("If {} holds a {CONFIG_FILE}, use that one in this step. {lead}", desktop::PACKAGED_DATA)
+        }
+        false => lead.to_owned(),
+    };
+    match (exact.or(case.logs.config_path()), os) {
         (Some(path), Some(os)) if !path.contains("[user]") => {
             // Under WSL, /mnt/c/Users is C:\Users to a Windows program.
             let on_drive = path

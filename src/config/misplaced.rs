@@ -39,8 +39,7 @@ impl Declared {
         let outer = entries.iter().take(limits::SERVERS).filter(|entry| looks_like_server(entry.value));
         if let Some(inner) = outer.flat_map(|entry| entry.value.members()).find(is_server) {
             let problem = "has a server inside the entry of another, where it is not read";
-            let mend =
-                "Close the other entry with } before it, so that it stands directly in \"mcpServers\".";
+            let mend = "Cut this entry out, and delete the comma that parted it from its neighbour. Paste it right after \"mcpServers\": {, with a comma at its end.";
             let flaw =
                 Flaw { weight: Weight::Doubtful, ..document.flaw(inner.key.span().start, problem, mend) };
             self.add_unread_entries(document, [inner], owner, flaw);

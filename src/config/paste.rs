@@ -21,13 +21,24 @@ impl Declared {
                 continue;
             };
             let Some(name) = key.string().filter(|_| !value.raw().contains("\"stack\"")) else { continue };
-            self.add_entries(document, [Member { name, key, value }], &Owner::new(None, Scope::Project));
+            if !is_another_editors(&document.text, key.span().start) {
+                self.add_entries(document, [Member { name, key, value }], &Owner::new(None, Scope::Project));
+            }
             covered.push(document.line_of(key.span().start)..=document.line_of(value.span().end));
         }
         self.flaws.extend(mistake(paste).map(|flaw| (Owner::new(None, Scope::Project), flaw)));
         self.stray_secrets.extend(secrecy::secrets(&paste.text));
         covered
     }
+}
+
+/// Whether the entry at `offset` stands under VS Code's key, in a text that names that editor or shows Claude's
+/// config too.
+fn is_another_editors(text: &str, offset: usize) -> bool {
+    let latest = |key| text[..offset].rfind(key);
+    let tells_apart =
+        ["\"mcpServers\"", "VS Code", "VSCode", "vscode"].iter().any(|sign| text.contains(sign));
+    tells_apart && latest("\"servers\"") > latest("\"mcpServers\"")
 }
 
 /// The mistake in a whole config that stands in a message. One that its sender cut or annotated is not judged.

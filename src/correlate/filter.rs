@@ -1,6 +1,7 @@
 //! `--server` and `--since`.
 
-use super::{Assessment, subject};
+use super::workaround::is_same_server;
+use super::{Assessment, Subject, subject};
 use crate::case::Case;
 use crate::causes::Cause;
 use crate::events::{Line, Summary};
@@ -45,7 +46,11 @@ impl Filter {
 /// Drops the other servers' lines and entries, so that a bundle holds only this one's.
 pub fn keep_only(case: &mut Case, name: &str) {
     let mut subjects = subject::gather(case);
-    subjects.retain(|subject| subject.is_called(name));
+    let wanted: Vec<_> = subjects.iter().filter(|subject| subject.is_called(name)).cloned().collect();
+    // The user's own entry for a plugin's server decides whether the plugin's fault matters.
+    let is_copy =
+        |subject: &Subject| wanted.iter().any(|of| of.plugin.is_some() && is_same_server(of, subject));
+    subjects.retain(|subject| subject.is_called(name) || is_copy(subject));
     let keys: Vec<_> =
         subjects.iter().flat_map(|subject| &subject.tracks).map(|(key, _)| (*key).clone()).collect();
     let entries: Vec<_> =

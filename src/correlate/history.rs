@@ -6,7 +6,7 @@ use super::observe::observed;
 use super::{Draft, Subject};
 use crate::case::{Case, Origin};
 use crate::causes::Cause;
-use crate::config::{App, Status};
+use crate::config::{App, Scope, Status};
 use crate::events::{Fault, Key, Launcher, Line, Phase, Strength, Track};
 use crate::hosts::Launch;
 use crate::record::{Arrival, Record};
@@ -75,6 +75,11 @@ impl<'a> History<'a> {
                         );
                     }
                 }
+                let mut projects = self.case.logs.tracks.keys().filter_map(|other| other.project.as_ref());
+                if let Some(project) = key.project.as_ref().filter(|own| projects.any(|other| other != *own))
+                {
+                    draft.notes.push(format!("this was in the project whose logs are under {project}"));
+                }
                 drafts.push(draft);
             }
         }
@@ -111,8 +116,11 @@ impl<'a> History<'a> {
         'a: 's,
     {
         let later = |part: fn(&Track) -> &Vec<Line>, own: TimeDelta, other: TimeDelta| {
+            // A user's own entry is the same server in every project.
+            let is_shared = self.case.facts.origin == Origin::Located
+                && subject.definition.is_some_and(|server| server.owner.scope == Scope::User);
             let same_project = |(other, _): &&(&Key, &Track)| {
-                other.project.is_none() || key.project.is_none() || other.project == key.project
+                is_shared || other.project.is_none() || key.project.is_none() || other.project == key.project
             };
             subject.tracks.iter().filter(same_project).find_map(|(other_key, track)| {
                 let margin = if other_key.launcher == key.launcher { own } else { other };
@@ -181,6 +189,12 @@ impl<'a> History<'a> {
     fn is_superseded(&self, track: &Track, fault: &Fault) -> bool {
         let replaces = |later: &&Fault| match (fault.phase, later.phase) {
             (Phase::Witness, Phase::Witness) => true,
+            // Once the server starts again, its key is still the one that was refused.
+            (Phase::Call, Phase::Start)
+                if track.handshake.last().is_some_and(|line| self.follows(&later.last, line, AT_ALL)) =>
+            {
+                false
+            }
             (Phase::Start | Phase::Run | Phase::Call, Phase::Start)
             | (Phase::PoolStart, Phase::PoolStart) => {
                 later.wording.is_none_or(|wording| !wording.is_notice())

@@ -35,7 +35,7 @@ pub fn correlate(case: &Case) -> Vec<Assessment<'_>> {
     let assess = |subject| assess(case, &history, subject);
     let mut assessments: Vec<Assessment> = subject::gather(case).into_iter().map(assess).collect();
     add_file_findings(case, &mut assessments);
-    workaround::apply(&mut assessments);
+    workaround::apply(case.facts.origin, &mut assessments);
     assessments
 }
 
@@ -58,8 +58,23 @@ fn assess<'a>(case: &'a Case, history: &History, subject: Subject<'a>) -> Assess
         };
         drafts.iter_mut().filter(is_flaw).filter(|_| has_other).for_each(Draft::doubt_the_copy);
     }
+    if is_a_version_of_what_works(case, &subject) {
+        for draft in drafts.iter_mut().filter(|draft| draft.is_live() && draft.last.is_none()) {
+            draft.severity = Severity::Note;
+            draft.remark =
+                Some("one of several pasted versions, and a log shows a call succeeding".to_owned());
+        }
+    }
     let stage = history.stage(&subject, &drafts);
     Assessment { subject, drafts, stage, has_copy: false }
+}
+
+/// A paste may show an entry before and after a change, and does not say which one ran.
+fn is_a_version_of_what_works(case: &Case, subject: &Subject) -> bool {
+    let Some(server) = subject.definition.filter(|server| server.owner.app.is_none()) else { return false };
+    let mut others = case.inventory.declared.servers.iter().filter(|other| other.entry != server.entry);
+    others.any(|other| other.name == server.name && other.entry.file == server.entry.file)
+        && case.logs.tracks.iter().any(|(key, track)| key.server == subject.name && !track.call.is_empty())
 }
 
 fn predictions(case: &Case, subject: &Subject) -> Vec<Draft> {

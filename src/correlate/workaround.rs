@@ -1,30 +1,40 @@
 //! A plugin's fault stops mattering once the same server works from an entry that the user made.
 
 use super::{Assessment, Draft, Subject};
+use crate::case::Origin;
 use crate::config::{App, Field, Part, Scope, Server};
 use crate::hosts::Launch;
+use crate::hosts::desktop::CONFIG_FILE;
 use crate::report::{Severity, Stage};
 use crate::words::{self, is_credential};
 
 /// An entry of the user's own.
 struct Copy<'a> {
     serves: App,
-    server: &'a Server,
+    subject: Subject<'a>,
     /// How far it got, if it has no fault of its own.
     stage: Option<Stage>,
 }
 
-pub fn apply(assessments: &mut [Assessment]) {
-    let copies: Vec<Copy> = assessments.iter().filter_map(Copy::of).collect();
+/// Whether two subjects are one server, by their names or by what they launch.
+pub fn is_same_server(a: &Subject, b: &Subject) -> bool {
+    let same_name = a.name.as_ref().zip(b.name.as_ref()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
+    let same_launch = |(a, b): (&Server, &Server)| a.endpoint().len() > 1 && a.endpoint() == b.endpoint();
+    same_name || a.definition.zip(b.definition).is_some_and(same_launch)
+}
+
+pub fn apply(origin: Origin, assessments: &mut [Assessment]) {
+    let copies: Vec<Copy> = assessments.iter().filter_map(|each| Copy::of(origin, each)).collect();
     for assessment in assessments {
-        let Subject { app, name, plugin, .. } = &assessment.subject;
-        let is_plugins = plugin.is_some() || *app == Some(App::Cowork);
-        let found = copies
-            .iter()
-            .find(|copy| is_plugins && Some(copy.serves) == *app && Some(&copy.server.name) == name.as_ref());
+        let subject = &assessment.subject;
+        let is_plugins = subject.plugin.is_some() || subject.app == Some(App::Cowork);
+        let fitting = copies.iter().filter(|copy| {
+            is_plugins && Some(copy.serves) == subject.app && is_same_server(&copy.subject, subject)
+        });
+        let found = fitting.max_by_key(|copy| copy.stage);
         assessment.has_copy = found.is_some();
         let Some(copy) = found.filter(|copy| copy.stage >= Some(Stage::Connected)) else { continue };
-        let file = words::file_name(&copy.server.entry.file);
+        let file = copy.subject.definition.map_or(CONFIG_FILE, |server| words::file_name(&server.entry.file));
         for draft in assessment.drafts.iter_mut().filter(|draft| draft.is_live()) {
             let lacking = copy.lacks(draft);
             if lacking.is_empty() {
@@ -42,23 +52,31 @@ pub fn apply(assessments: &mut [Assessment]) {
 }
 
 impl<'a> Copy<'a> {
-    fn of(assessment: &Assessment<'a>) -> Option<Copy<'a>> {
-        let server = assessment.subject.definition?;
-        let serves = match (server.owner.scope, server.owner.app) {
-            (Scope::Desktop, _) => App::Cowork,
-            (Scope::Plugin, _) => return None,
-            (_, app) => app.filter(|app| *app == App::ClaudeCode && Launch::of(server).is_wrapped())?,
+    fn of(origin: Origin, assessment: &Assessment<'a>) -> Option<Copy<'a>> {
+        let subject = &assessment.subject;
+        let serves = match subject.definition.map(|server| (server, server.owner.scope)) {
+            Some((_, Scope::Desktop)) => App::Cowork,
+            Some((_, Scope::Plugin)) => return None,
+            Some((server, _)) => {
+                server.owner.app.filter(|app| *app == App::ClaudeCode && Launch::of(server).is_wrapped())?
+            }
+            // Where only logs were sent, nothing less than a call shows that the entry has real values.
+            None => {
+                let works = subject.app == Some(App::Desktop) && assessment.stage == Stage::CallSucceeded;
+                (origin == Origin::Sent && works).then_some(App::Cowork)?
+            }
         };
         let is_sound = !assessment.drafts.iter().any(Draft::is_live);
-        Some(Copy { serves, server, stage: is_sound.then_some(assessment.stage) })
+        Some(Copy { serves, subject: subject.clone(), stage: is_sound.then_some(assessment.stage) })
     }
 
     /// The credentials of a plugin's fault that this entry does not supply. A server connects without its key.
     fn lacks(&self, fault: &Draft) -> Vec<String> {
-        let filled = || self.server.fields.iter().filter(|field| !field.value.trim().is_empty());
+        let Some(server) = self.subject.definition else { return Vec::new() };
+        let filled = || server.fields.iter().filter(|field| !field.value.trim().is_empty());
         let in_argument = |field: &Field| field.is_credential && matches!(field.part, Part::Argument(_));
         let has_other_source =
-            Launch::of(self.server).wrap_option("--env-file").is_some() || filled().any(in_argument);
+            Launch::of(server).wrap_option("--env-file").is_some() || filled().any(in_argument);
         if self.stage == Some(Stage::CallSucceeded) || has_other_source {
             return Vec::new();
         }

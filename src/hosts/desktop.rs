@@ -14,6 +14,14 @@ pub fn last_seen_on(cause: Cause) -> Option<Build> {
     }
 }
 
+/// The data folder of the Windows package, which the app itself sees and logs as `%APPDATA%\Claude`.
+pub const PACKAGED_DATA: &str = r"%LOCALAPPDATA%\Packages\Claude_pzs8sxrjxfjjc\LocalCache\Roaming\Claude";
+
+/// A path under `AppData\Local`, spelt so that it holds for any user.
+pub fn in_local_app_data(path: &str) -> Option<String> {
+    Some(format!(r"%LOCALAPPDATA%\{}", path.replace('/', "\\").rsplit_once(r"AppData\Local\")?.1))
+}
+
 const SAFELIST_UNIX: &[&str] = &["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"];
 const SAFELIST_WINDOWS: &[&str] = &[
     "APPDATA",

@@ -3,6 +3,7 @@
 mod claude_code;
 mod desktop;
 mod sent;
+mod unused;
 
 use std::fs::File;
 use std::io;
@@ -22,7 +23,7 @@ use crate::source::Unread;
 /// The `claude_desktop_config.json` that a fix goes into.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct DesktopConfig {
-    /// Absent where only a copy was sent.
+    /// Where it was read, which for a sent file is not where the app has it.
     pub path: Option<String>,
     pub insertion: Insertion,
 }

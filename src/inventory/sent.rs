@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::{DesktopConfig, Inventory};
+use super::{DesktopConfig, Inventory, unused};
 use crate::config::secrecy::secrets;
 use crate::config::{
     App, Declared, Document, Files, Insertion, Json, Layout, Loaded, Owner, Package, Scope, Standing, Status,
@@ -25,8 +25,14 @@ impl Files for Tree {
     }
 }
 
-pub fn sent(documents: BTreeMap<PathBuf, Loaded>, os: Option<Os>) -> Inventory {
+/// `newest_log` is the path of the log with the latest entry.
+pub fn sent(mut documents: BTreeMap<PathBuf, Loaded>, os: Option<Os>, newest_log: Option<&str>) -> Inventory {
     let mut inventory = Inventory { files_read: documents.len(), ..Inventory::default() };
+    for (path, reason) in unused::among(&Vec::from_iter(documents.keys()), newest_log) {
+        let Some(document) = documents.remove(&path) else { continue };
+        inventory.declared.stray_secrets.extend(secrets(&document.text));
+        inventory.declared.refusals.push((document.file.clone(), reason.to_owned()));
+    }
     let plugins: BTreeSet<PathBuf> =
         documents.iter().filter_map(|(path, document)| plugin_folder(path, document)).collect();
     let mut tree = Tree { documents, claimed: BTreeSet::new() };
@@ -96,8 +102,10 @@ fn add_file(inventory: &mut Inventory, name: &str, document: &Document, os: Opti
                 &Owner::new(Some(App::Desktop), Scope::Desktop),
                 Layout::AmongSettings,
             );
-            inventory.desktop_config =
-                Some(DesktopConfig { path: None, insertion: Insertion::find(document) });
+            inventory.desktop_config = Some(DesktopConfig {
+                path: Some(document.file.clone()),
+                insertion: Insertion::find(document),
+            });
         }
         "manifest.json" => declared.append(declare_extension(document, None, os).unwrap_or_default()),
         "managed-mcp.json" => {

@@ -160,13 +160,16 @@ fn labelled(text: &str) -> impl Iterator<Item = Range<usize>> {
     pairs(text, may_mark_credential, is_secret).into_iter().map(|pair| pair.value)
 }
 
-/// What follows `Bearer`, a private key, the login and query values of a URL, and the input that pydantic refused.
+/// What follows `Bearer` or a label in another language, a private key, the login and query values of a URL, and the input that pydantic refused.
 fn in_context(text: &str) -> impl Iterator<Item = (Range<usize>, Certainty)> {
     pattern!(
         CONTEXT = r#"(?x)
         (?: (?i-u: bearer ) | Basic ) \x20+ ( [^\x20"'`,\\]{6,} )
         | [?&] [A-Za-z0-9_.-]+ = (?<query> [^&\x20"'`)\\]{4,} )
         | input_value= '? (?<input> .+? ) '? (?: ,\x20input_type= | $ )
+        | (?i: passwort | kennwort | schlüssel | mot\x20de\x20passe | contraseña | senha | wachtwoord | hasło | пароль
+            | パスワード | キー | トークン | 密码 | 密碼 | 密钥 | 令牌 | 비밀번호 | 토큰 )
+          \x20? [:=：] \x20* ( [A-Za-z]* [0-9!-+@_] [!-~]+ | [A-Za-z]{6,} [0-9!] )
         | -----BEGIN [A-Z\x20]* KEY----- ( .+ )"#
     );
     let value = |hit: regex::Captures| {

@@ -113,13 +113,24 @@ fn a_variable_unset_in_this_shell_yields_to_a_call_that_succeeded() {
 }
 
 #[test]
-fn a_broken_settings_file_is_named_only_if_it_holds_a_servers_variable() {
+fn a_broken_settings_file_is_named_if_it_holds_a_servers_variable() {
     let sandbox = approved(json!({ "command": "npx", "env": { "ACME_TOKEN": "${ACME_TOKEN}" } }));
     let with = |name| {
         sandbox.write(USER, format!(r#"{{"env": {{"{name}": "a"}},}}"#)).diagnose_as(Os::Linux, &[]).faults()
     };
     assert_eq!(with("ACME_TOKEN"), ["error config-invalid", "warning env-unset acme ACME_TOKEN"]);
     assert_eq!(with("OTHER"), ["warning env-unset acme ACME_TOKEN"]);
+}
+
+#[test]
+fn a_broken_settings_file_that_switches_a_plugin_on_is_named() {
+    let installed = json!({ "plugins": { "a@m": [{ "installPath": "/x/.claude/plugins/cache/a" }] } });
+    let sandbox = Sandbox::with(&[
+        (".claude/plugins/installed_plugins.json", &installed.to_string()),
+        (".claude/plugins/cache/a/.mcp.json", &with_token("a")),
+        (USER, r#"{"enabledPlugins": {"a@m": true,}}"#),
+    ]);
+    assert_eq!(sandbox.diagnose().faults(), ["error config-invalid"]);
 }
 
 #[test]

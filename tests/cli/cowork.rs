@@ -167,3 +167,41 @@ fn a_connection_since_the_app_started_overrules_a_predicted_drop() {
         ["error env-reserved acme PYTHONPATH"]
     );
 }
+
+#[test]
+fn a_workaround_counts_under_another_name_and_in_a_bundle_of_the_plugin_alone() {
+    let sandbox =
+        cowork(&with_token("${ACME_TOKEN}"), &(founding_log("09:00") + &pool_connects("09:00", "mine")));
+    sandbox.write(DESKTOP_CONFIG, with_token("made-up-value").replace("\"acme\"", "\"mine\""));
+    let worked_around = ["note env-not-expanded acme ACME_TOKEN"];
+    assert_eq!(sandbox.diagnose().findings(), worked_around);
+    sandbox.run(&["bundle", "--home", ".", "--server", "acme-tools", "--output", "b.zip"]);
+    assert_eq!(sandbox.report(&["b.zip"]).findings(), worked_around);
+}
+
+#[test]
+fn in_logs_alone_only_a_call_shows_a_workaround() {
+    let with = |log: ServerLog| log.sandbox().write(MAIN_LOG, founding_log("09:00")).report(&["."]).faults();
+    assert_eq!(with(ServerLog::starting("09:00").handshake()), [FOUNDING_CASE]);
+    assert!(with(ServerLog::starting("09:00").handshake().call("fine", false)).is_empty());
+}
+
+#[test]
+fn a_ticket_is_judged_and_mended_by_its_live_config() {
+    let packaged = "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude";
+    let read = main_line(
+        "09:00",
+        "info",
+        r"Reading claude_desktop_config.json from C:\Users\ann\AppData\Roaming\Claude\claude_desktop_config.json",
+    );
+    let sandbox = Sandbox::with(&[("AppData/Local/Claude/Logs/main.log", &(founding_log("09:00") + &read))]);
+    let names_the_package = |fix: &str| fix.contains(r"%LOCALAPPDATA%\Packages\Claude_pzs8sxrjxfjjc");
+    assert!(names_the_package(sandbox.report(&["."]).text("/findings/0/fixes/0")));
+
+    sandbox.write(&format!("{packaged}/claude_desktop_config.json"), "{}").write(DESKTOP_CONFIG, "{,}");
+    let report =
+        sandbox.write(&format!("{packaged}/claude_desktop_config - Copy.json"), "{,}").report(&["."]);
+    let fix = report.text("/findings/0/fixes/0");
+    assert!(names_the_package(fix) && !fix.contains(r"AppData\Roaming"), "{fix}");
+    assert_eq!((report.findings(), report.items("/unread").len()), (vec![FOUNDING_CASE.to_owned()], 2));
+}

@@ -250,6 +250,41 @@ fn npms_own_sign_in_is_not_put_down_to_the_servers_key() {
 }
 
 #[test]
+fn a_refusal_outlasts_a_crash_that_was_mended() {
+    let log = ServerLog::starting("09:00").handshake().call("401 Unauthorized", true);
+    let log = log.start("10:00").stderr("Error: Cannot find module 'zod'").crash().start("11:00").handshake();
+    assert_eq!(findings(log), ["error auth-rejected acme", "resolved module-not-found acme"]);
+}
+
+#[test]
+fn an_earlier_or_another_editors_config_in_a_paste_raises_no_alarm() {
+    let (old, new) = (with_token("${ACME_TOKEN}"), with_token("made-up-value"));
+    let connected = ServerLog::starting("09:00").handshake();
+    let in_vs_code = old.replace("mcpServers", "servers");
+    assert!(paste(format!("In VS Code:\n{in_vs_code}{}", connected.text)).faults().is_empty());
+    assert!(paste(format!("In VS Code:\n{in_vs_code}Here:\n{new}{}", connected.text)).faults().is_empty());
+    assert!(
+        paste(format!("Before:\n{old}Now:\n{new}{}", connected.call("fine", false).text)).faults().is_empty()
+    );
+}
+
+#[test]
+fn a_users_own_server_is_judged_by_its_latest_start_in_any_project() {
+    let log = |project: &str| format!(".cache/claude-cli-nodejs/{project}/mcp-logs-acme/a.jsonl");
+    let sandbox = Sandbox::with(&[
+        (&log("-a"), &code_log("09:00", &[("error", "Connection failed: spawn npx ENOENT")])),
+        (&log("-b"), &code_log("10:00", &[("debug", "Successfully connected")])),
+    ]);
+    let apart = sandbox.diagnose();
+    assert_eq!(apart.findings(), ["error command-not-found acme"]);
+    assert!(apart.text("/findings/0/notes/0").ends_with("under -a"));
+    assert_eq!(
+        sandbox.write(".claude.json", with_token("a")).diagnose().findings(),
+        ["resolved command-not-found acme"]
+    );
+}
+
+#[test]
 fn a_call_shows_an_old_node_unless_the_tool_runs_the_users_code() {
     let failing = |text| findings(ServerLog::starting("09:00").handshake().call(text, true));
     assert_eq!(failing("fetch is not defined"), ["error runtime-too-old acme"]);

@@ -31,7 +31,7 @@ const LOGIN_FLAGS: &[&str] = &["-u", "--user", "--proxy-user", "--login", "--bas
 
 /// Whether a credential may follow this name or flag.
 pub fn may_mark_credential(name: &str) -> bool {
-    name.len() == 2 || LOGIN_FLAGS.contains(&name) || is_credential(name)
+    name.len() == 2 || name == "PWD" || LOGIN_FLAGS.contains(&name) || is_credential(name)
 }
 
 /// Whether `value`, after this name or flag, is a credential.
@@ -40,6 +40,8 @@ pub fn marks_credential(name: &str, value: &str) -> bool {
     pattern!(NO_SECRET = r"^(?:-|[0-9]{1,5}$|[0-9]+(?:[.:][0-9]+)+$|@[a-z0-9-]+/|[a-z-]*mcp[a-z-]*(?:@|$))");
     const PLACES: [&str; 7] = ["file", "path", "env", "url", "mode", "type", "server"];
     match name {
+        // In a shell it is the working folder, and in an ODBC connection string the password.
+        "PWD" => !value.starts_with(['/', '$']) && !value.contains(":\\") && !value.contains(":/"),
         "-p" | "-k" => !NO_SECRET.is_match(value),
         _ if LOGIN_FLAGS.contains(&name) => {
             let is_login = |(_, rest): (&str, &str)| !rest.starts_with(['/', '\\']);
@@ -76,6 +78,8 @@ fn pair(text: &str, name: Range<usize>) -> Option<Pair<'_>> {
         (?: (?: [A-Za-z]* \( | \[ )? b? \\* (?<open> ["'`] ) | (?<bracket> [\[({] ) )?
         (?: (?i-u: bearer | basic | token | bot | api-?key | ssws ) \x20+ )?"#
     );
+    // Google shows an app password in four groups, and people keep the spaces.
+    pattern!(APP_PASSWORD = r"^[a-z]{4}(?: [a-z]{4}){3}(?-u:\b)");
     let lead = LEAD.captures(&text[name.end..])?;
     let (before, start) = (&text[..name.start], name.end + lead.get(0)?.len());
     let (has, rest) = (|group| lead.name(group).is_some(), &text[start..]);
@@ -100,6 +104,9 @@ fn pair(text: &str, name: Range<usize>) -> Option<Pair<'_>> {
     let is_escaped = |end: usize| !lead[0].contains('\\') && rest[..end].ends_with('\\');
     let end = match close {
         Some(close) => rest.match_indices(close).map(|(end, _)| end).find(|&end| !is_escaped(end)),
+        None if text[name.clone()].to_ascii_lowercase().contains("pass") && APP_PASSWORD.is_match(rest) => {
+            APP_PASSWORD.find(rest).map(|password| password.end())
+        }
         None if before.ends_with(['?', '&']) => rest.find(['&', ' ', '"', '\'']),
         None => rest.find([' ', '\t', '"', '\'', '`']),
     };

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Disk, Inventory};
 use crate::config::secrecy::secrets;
-use crate::config::{App, Declared, Files, Json, Layout, Loaded, Owner, Scope, Weight};
+use crate::config::{App, Declared, Files, Json, Layout, Loaded, Owner, Scope, Server, Weight};
 use crate::hosts::approval::{Layer, Rules, Settings, Source};
 use crate::hosts::claude_code;
 use crate::locate::{Kind, Survey, name_of, real};
@@ -54,7 +54,7 @@ pub fn read(machine: &Machine, survey: &mut Survey, disk: &mut Disk, inventory: 
     reader.read_server_files();
     plugins::read(&mut reader);
     reader.rules.apply(&mut reader.declared.servers);
-    reader.report_lost_variables(&broken_settings);
+    reader.report_broken(&broken_settings);
     reader.read_misplaced(&home);
     if reader.survey.is_own {
         let (shapes, secrets) =
@@ -176,12 +176,16 @@ impl Reader<'_> {
         broken
     }
 
-    /// A broken settings file matters here only if it was meant to supply a server's variable.
-    fn report_lost_variables(&mut self, broken: &[Loaded]) {
-        for document in broken {
-            let fields = self.declared.servers.iter().flat_map(|server| &server.fields);
-            let mut references = fields.flat_map(|field| &field.references);
-            if references.any(|reference| document.text.contains(&format!("\"{}\"", reference.name))) {
+    /// A broken settings file matters here only if it names a server's variable or its plugin.
+    fn report_broken(&mut self, settings: &[Loaded]) {
+        for document in settings {
+            let is_named = |name: &String| document.text.contains(&format!("\"{name}\""));
+            let is_affected = |server: &Server| {
+                let mut references = server.fields.iter().flat_map(|field| &field.references);
+                references.any(|reference| is_named(&reference.name))
+                    || server.owner.plugin().and_then(|plugin| plugin.id.as_ref()).is_some_and(is_named)
+            };
+            if self.declared.servers.iter().any(is_affected) {
                 self.declared.open(document, &owner(Scope::User));
             }
         }
