@@ -1,5 +1,6 @@
 //! Sent configs that no host reads, and that must not be judged as live.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::hosts::desktop::CONFIG_FILE;
@@ -8,7 +9,13 @@ use crate::words::pattern;
 
 /// Each such config, with the reason.
 pub fn among(configs: &[&PathBuf], newest_log: Option<&str>) -> Vec<(PathBuf, &'static str)> {
-    let has_original = configs.iter().any(|config| !is_backup(config));
+    // People also make a copy in order to send it, so one is set aside only where its original came too.
+    let originals: BTreeSet<String> =
+        configs.iter().filter(|config| !is_backup(config)).map(|config| name_of(config)).collect();
+    let has_original = |copy: &Path| {
+        let name = name_of(copy);
+        originals.iter().any(|original| name.starts_with(original.trim_end_matches(".json")))
+    };
     let home_of = |config: &Path, folder: &str| {
         let path = config.to_string_lossy().replace('\\', "/");
         Some(path.split_once(folder).filter(|_| path.ends_with(CONFIG_FILE))?.0.to_owned())
@@ -22,7 +29,7 @@ pub fn among(configs: &[&PathBuf], newest_log: Option<&str>) -> Vec<(PathBuf, &'
     };
     let homes: Vec<String> = configs.iter().filter_map(|config| home_of(config, live)).collect();
     let unused = |config: &&PathBuf| {
-        let reason = if has_original && is_backup(config) {
+        let reason = if is_backup(config) && has_original(config) {
             "it is named as a backup, so it was not judged"
         } else if newest_log.is_some() && home_of(config, left).is_some_and(|home| homes.contains(&home)) {
             "it belongs to another install than the newest log, so it was not judged"

@@ -205,3 +205,9 @@ fn a_ticket_is_judged_and_mended_by_its_live_config() {
     assert!(names_the_package(fix) && !fix.contains(r"AppData\Roaming"), "{fix}");
     assert_eq!((report.findings(), report.items("/unread").len()), (vec![FOUNDING_CASE.to_owned()], 2));
 }
+
+#[test]
+fn a_copy_that_was_sent_without_its_original_is_judged() {
+    let sandbox = Sandbox::with(&[("claude_desktop_config copy.json", "{,}"), ("settings.json", "{}")]);
+    assert_eq!(sandbox.report(&["."]).findings(), ["error config-invalid"]);
+}
