@@ -16,6 +16,7 @@ mod input;
 mod layouts;
 mod limits;
 mod output;
+mod pastes;
 mod properties;
 mod samples;
 mod secrets;
