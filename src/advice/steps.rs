@@ -138,7 +138,8 @@ fn open_config(case: &Case, os: Option<Os>, exists: bool) -> String {
     if let Some(path) = found.filter(|_| exact.is_none()).and_then(desktop::in_local_app_data) {
         return format!("{lead} in Notepad: {}", printable(&path));
     }
-    let is_placed = exact.is_some() || found.is_some_and(|path| path.contains("AppData"));
+    let is_placed = exact.is_some()
+        || found.is_some_and(|path| path.replace('\\', "/").contains("AppData/Roaming/Claude"));
     let may_be_virtual = case.logs.config_path().is_some_and(|path| path.contains("Roaming"));
     let lead = match os == Some(Os::Windows) && !is_placed && may_be_virtual {
         true => {

@@ -1,6 +1,6 @@
 //! What the hosts demand of an entry. Claude Code's demands are measured. Desktop's are known only in part.
 
-use super::{App, Field, Json, Member, Owner, Part, Scope, Weight};
+use super::{App, Field, Json, Owner, Part, Scope, Weight};
 use crate::hosts::{claude_code, desktop};
 
 const REMOTE_TYPES: &[&str] = &["http", "streamable-http", "sse", "ws"];
@@ -102,13 +102,19 @@ fn unfilled_sign_in(entry: Json) -> Option<Defect> {
             "Use the option in \"headers\" instead.",
         )));
     }
-    let is_literal = |member: &Member| {
-        ["clientId", "scopes", "authServerMetadataUrl", "callbackPort"].contains(&member.name.as_str())
-            && member.value.raw().contains("${")
-    };
-    let member = entry.members_of("oauth").into_iter().find(is_literal)?;
-    let problem = format!("has a reference in oauth.{}, which Claude Code leaves as written", member.name);
-    Some(doubtful(refused(member.value.span().start, problem, "Write the value itself.")))
+    entry.members_of("oauth").into_iter().filter(|member| member.value.raw().contains("${")).find_map(
+        |member| {
+            let (weight, outcome) = match member.name.as_str() {
+                "clientId" | "scopes" => (Weight::Doubtful, "which Claude Code leaves as written"),
+                "authServerMetadataUrl" | "callbackPort" => {
+                    (Weight::Refused, "for which Claude Code skips the server")
+                }
+                _ => return None,
+            };
+            let problem = format!("has a reference in oauth.{}, {outcome}", member.name);
+            Some(Defect { weight, ..refused(member.value.span().start, problem, "Write the value itself.") })
+        },
+    )
 }
 
 fn command(entry: Json) -> Option<Defect> {

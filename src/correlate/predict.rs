@@ -220,7 +220,8 @@ pub fn in_values(server: &Server, origin: Origin) -> Vec<Draft> {
     missing.into_iter().chain(malformed).chain(needs_a_shell(server)).collect()
 }
 
-/// A command as typed in a terminal. The hosts neither split it into words nor expand `~`.
+/// A command as typed in a terminal. No host expands `~`, and Claude Code does not split it into words. Whether
+/// Claude Desktop does is unknown, so it is only a warning, which a logged connection overrules.
 fn needs_a_shell(server: &Server) -> Option<Draft> {
     let command = server.fields.iter().find(|field| server.starts() && field.part == Part::Command)?;
     let (label, mend) = match command.value.trim().split_once(' ') {

@@ -17,9 +17,12 @@ pub fn last_seen_on(cause: Cause) -> Option<Build> {
 /// The data folder of the Windows package, which the app itself sees and logs as `%APPDATA%\Claude`.
 pub const PACKAGED_DATA: &str = r"%LOCALAPPDATA%\Packages\Claude_pzs8sxrjxfjjc\LocalCache\Roaming\Claude";
 
-/// A path under `AppData\Local`, spelt so that it holds for any user.
+/// A path in one of Claude's folders under `AppData\Local`, spelt so that it holds for any user. Other paths
+/// there do not count: Windows unpacks a ticket into its `Temp`.
 pub fn in_local_app_data(path: &str) -> Option<String> {
-    Some(format!(r"%LOCALAPPDATA%\{}", path.replace('/', "\\").rsplit_once(r"AppData\Local\")?.1))
+    let path = path.replace('/', "\\");
+    let inner = path.rsplit_once(r"AppData\Local\")?.1;
+    inner.trim_start_matches(r"Packages\").starts_with("Claude").then(|| format!(r"%LOCALAPPDATA%\{inner}"))
 }
 
 const SAFELIST_UNIX: &[&str] = &["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"];

@@ -128,5 +128,9 @@ fn what_needs_a_shell_or_is_never_filled_in_is_a_warning() {
     ] {
         assert_eq!(faults(entry, &[]), [format!("warning {cause} acme")]);
     }
+    assert_eq!(
+        faults(remote("oauth", json!({ "callbackPort": "${PORT}" })), &[]),
+        ["error config-invalid acme"]
+    );
     assert!(faults(json!({ "command": "/opt/My Tools/acme" }), &[]).is_empty());
 }

@@ -211,3 +211,13 @@ fn a_copy_that_was_sent_without_its_original_is_judged() {
     let sandbox = Sandbox::with(&[("claude_desktop_config copy.json", "{,}"), ("settings.json", "{}")]);
     assert_eq!(sandbox.report(&["."]).findings(), ["error config-invalid"]);
 }
+
+#[test]
+fn the_folder_that_a_ticket_was_unpacked_into_is_not_the_senders() {
+    let folder = "AppData/Local/Temp/ticket";
+    let sandbox = Sandbox::with(&[
+        (&format!("{folder}/main.log"), &founding_log("09:00")),
+        (&format!("{folder}/claude_desktop_config.json"), "{}"),
+    ]);
+    assert!(!sandbox.report(&[folder]).text("/findings/0/fixes/0").contains("Temp"));
+}

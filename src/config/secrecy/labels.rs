@@ -38,6 +38,7 @@ pub fn may_mark_credential(name: &str) -> bool {
 pub fn marks_credential(name: &str, value: &str) -> bool {
     // Launchers have these letters too: `npx -p PACKAGE`, `docker run -p PORT`, `python -u SCRIPT`.
     pattern!(NO_SECRET = r"^(?:-|[0-9]{1,5}$|[0-9]+(?:[.:][0-9]+)+$|@[a-z0-9-]+/|[a-z-]*mcp[a-z-]*(?:@|$))");
+    pattern!(USER_AND_GROUP = r"^[0-9]{1,5}:[0-9]{1,5}$");
     const PLACES: [&str; 7] = ["file", "path", "env", "url", "mode", "type", "server"];
     match name {
         // In a shell it is the working folder, and in an ODBC connection string the password.
@@ -45,7 +46,7 @@ pub fn marks_credential(name: &str, value: &str) -> bool {
         "-p" | "-k" => !NO_SECRET.is_match(value),
         _ if LOGIN_FLAGS.contains(&name) => {
             let is_login = |(_, rest): (&str, &str)| !rest.starts_with(['/', '\\']);
-            value.split_once(':').is_some_and(is_login) && !NO_SECRET.is_match(value)
+            value.split_once(':').is_some_and(is_login) && !USER_AND_GROUP.is_match(value)
         }
         _ if name.starts_with('-') => {
             !name.contains(['=', ' ']) && is_credential(name) && !PLACES.iter().any(|end| name.ends_with(end))

@@ -229,6 +229,7 @@ mod tests {
             r#""args": ["db", "admin", "Winter24!"]"#,
             r#""args": ["-pWinter24", "--pw", "Winter24", "-u", "app:Winter24"]"#,
             r#""args": ["--user", "app:Winter24", "--login=app:Winter24"]"#,
+            r#""args": ["-u", "mcp-bot@example.com:Winter24"]"#,
             r#""args": ["--as", "app:Winter24"]"#,
             r#""args": ["--header", "x-tenant: Winter24", "--header=X-Team: Winter24"]"#,
             r#""env": {"DB": "host=${HOST} password=Winter24", "LOGIN": "${USER}:Winter24"}"#,
