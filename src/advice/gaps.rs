@@ -15,6 +15,9 @@ use crate::words;
 
 /// Whether the logs come from more than one home folder. One machine's success must not vouch for another.
 pub fn mixes_homes(case: &Case) -> bool {
+    if case.facts.origin != Origin::Sent {
+        return false;
+    }
     let mut folders: Vec<&str> =
         case.logs.files.iter().filter_map(|file| Some(file.name.rsplit_once(['/', '\\'])?.0)).collect();
     folders.dedup();
@@ -26,7 +29,7 @@ pub fn mixes_homes(case: &Case) -> bool {
             .max();
         start.map(|end| path[..end].to_owned())
     };
-    case.facts.origin == Origin::Sent && words::distinct(folders.into_iter().filter_map(home)).len() > 1
+    words::distinct(folders.into_iter().filter_map(home)).len() > 1
 }
 
 pub fn blind_spots(case: &Case, assessments: &[Assessment], verdict: Verdict) -> Vec<String> {

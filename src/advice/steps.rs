@@ -51,12 +51,11 @@ pub fn tailor(case: &Case, assessment: &Assessment, draft: &Draft, fixes: &mut V
             || Entry::outline(name, &draft.variables),
             |server| Entry::literal(server, plugin_root(case, server)),
         );
-        *fixes = vec![match (assessment.has_copy, &draft.mend) {
-            (true, Some(mend)) => mend.clone(),
-            (true, None) => format!(
+        *fixes = vec![match assessment.has_copy {
+            true => format!(
                 "{CONFIG_FILE} has an entry for it, which has not been seen working yet. Quit Claude fully, start it, and run mcpwhy again."
             ),
-            (false, _) => paste_steps(case, &entry, os),
+            false => paste_steps(case, &entry, os),
         }];
     } else if subject.app == Some(App::Desktop)
         && draft.cause == EnvNotExpanded

@@ -36,9 +36,8 @@ impl Declared {
 /// config too.
 fn is_another_editors(text: &str, offset: usize) -> bool {
     let latest = |key| text[..offset].rfind(key);
-    let tells_apart =
-        ["\"mcpServers\"", "VS Code", "VSCode", "vscode"].iter().any(|sign| text.contains(sign));
-    tells_apart && latest("\"servers\"") > latest("\"mcpServers\"")
+    latest("\"servers\"") > latest("\"mcpServers\"")
+        && ["\"mcpServers\"", "VS Code", "VSCode", "vscode"].iter().any(|sign| text.contains(sign))
 }
 
 /// The mistake in a whole config that stands in a message. One that its sender cut or annotated is not judged.

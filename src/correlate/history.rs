@@ -115,10 +115,10 @@ impl<'a> History<'a> {
     where
         'a: 's,
     {
+        // A user's own entry is the same server in every project.
+        let is_shared = self.case.facts.origin == Origin::Located
+            && subject.definition.is_some_and(|server| server.owner.scope == Scope::User);
         let later = |part: fn(&Track) -> &Vec<Line>, own: TimeDelta, other: TimeDelta| {
-            // A user's own entry is the same server in every project.
-            let is_shared = self.case.facts.origin == Origin::Located
-                && subject.definition.is_some_and(|server| server.owner.scope == Scope::User);
             let same_project = |(other, _): &&(&Key, &Track)| {
                 is_shared || other.project.is_none() || key.project.is_none() || other.project == key.project
             };

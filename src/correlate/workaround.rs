@@ -9,7 +9,7 @@ use crate::report::{Severity, Stage};
 use crate::words::{self, is_credential};
 
 /// An entry of the user's own.
-struct Copy<'a> {
+struct OwnEntry<'a> {
     serves: App,
     subject: Subject<'a>,
     /// How far it got, if it has no fault of its own.
@@ -24,7 +24,7 @@ pub fn is_same_server(a: &Subject, b: &Subject) -> bool {
 }
 
 pub fn apply(origin: Origin, assessments: &mut [Assessment]) {
-    let copies: Vec<Copy> = assessments.iter().filter_map(|each| Copy::of(origin, each)).collect();
+    let copies: Vec<OwnEntry> = assessments.iter().filter_map(|each| OwnEntry::of(origin, each)).collect();
     for assessment in assessments {
         let subject = &assessment.subject;
         let is_plugins = subject.plugin.is_some() || subject.app == Some(App::Cowork);
@@ -51,8 +51,8 @@ pub fn apply(origin: Origin, assessments: &mut [Assessment]) {
     }
 }
 
-impl<'a> Copy<'a> {
-    fn of(origin: Origin, assessment: &Assessment<'a>) -> Option<Copy<'a>> {
+impl<'a> OwnEntry<'a> {
+    fn of(origin: Origin, assessment: &Assessment<'a>) -> Option<OwnEntry<'a>> {
         let subject = &assessment.subject;
         let serves = match subject.definition.map(|server| (server, server.owner.scope)) {
             Some((_, Scope::Desktop)) => App::Cowork,
@@ -67,7 +67,7 @@ impl<'a> Copy<'a> {
             }
         };
         let is_sound = !assessment.drafts.iter().any(Draft::is_live);
-        Some(Copy { serves, subject: subject.clone(), stage: is_sound.then_some(assessment.stage) })
+        Some(OwnEntry { serves, subject: subject.clone(), stage: is_sound.then_some(assessment.stage) })
     }
 
     /// The credentials of a plugin's fault that this entry does not supply. A server connects without its key.

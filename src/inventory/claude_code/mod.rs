@@ -165,12 +165,13 @@ impl Reader<'_> {
                 Ok(settings) => {
                     self.rules.sources.push(Source { layer, file: document.file.clone(), settings })
                 }
-                Err(_) if document.text.contains("\"enable") => {
-                    self.rules.void_files.push(document.file.clone())
+                Err(_) => {
+                    if document.text.contains("\"enable") {
+                        self.rules.void_files.push(document.file.clone());
+                    }
+                    broken.extend(Json::parse(&document.text).is_err().then_some(document));
                 }
-                Err(_) => {}
             }
-            broken.extend(Json::parse(&document.text).is_err().then_some(document));
         }
         self.rules.sources.sort_by_key(|source| source.layer);
         broken
