@@ -10,10 +10,13 @@ use std::time::UNIX_EPOCH;
 use chrono::{DateTime, NaiveDateTime};
 use tempfile::NamedTempFile;
 
+/// The start of a temporary file's name. Six random characters follow.
+const TEMPORARY: &str = ".mcpwhy-";
+
 /// Only its owner can read a new file.
 fn written_beside(file: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let folder = file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    let mut temporary = tempfile::Builder::new().prefix(".mcpwhy-").tempfile_in(folder)?;
+    let mut temporary = tempfile::Builder::new().prefix(TEMPORARY).tempfile_in(folder)?;
     temporary.write_all(bytes)?;
     temporary.as_file().sync_all()?;
     Ok(temporary)
@@ -50,14 +53,63 @@ impl Replacement {
         Ok(Replacement { temporary, target })
     }
 
+    #[cfg(not(windows))]
     pub fn put_in_place(self) -> io::Result<()> {
         self.temporary.persist(self.target)?;
         Ok(())
+    }
+
+    /// `ReplaceFile` keeps the old file's ACL, which a rename would lose. A virus scanner or an
+    /// indexer may hold either file for a moment, so a refusal is tried again.
+    #[cfg(windows)]
+    pub fn put_in_place(self) -> io::Result<()> {
+        /// Access denied, a sharing or lock violation, and the three errors of `ReplaceFile` itself.
+        const PASSING: [i32; 6] = [5, 32, 33, 1175, 1176, 1177];
+        const TRIES: usize = 40;
+        let (temporary, target) = (self.temporary.into_temp_path(), self.target);
+        let replace = || match (target.to_str(), temporary.to_str()) {
+            (Some(old), Some(new)) if target.exists() => {
+                winsafe::ReplaceFile(old, new, None, winsafe::co::REPLACEFILE::default())
+                    .map_err(|error| io::Error::from_raw_os_error(error.raw().cast_signed()))
+            }
+            _ => std::fs::rename(&temporary, &target),
+        };
+        for _ in 1..TRIES {
+            match replace() {
+                Err(error) if error.raw_os_error().is_some_and(|code| PASSING.contains(&code)) => {
+                    std::thread::sleep(std::time::Duration::from_millis(100));
+                }
+                outcome => return outcome,
+            }
+        }
+        replace()
     }
 }
 
 pub fn replace(file: &Path, bytes: &[u8]) -> io::Result<()> {
     Replacement::prepare(file, bytes)?.put_in_place()
+}
+
+/// Removes the temporary files that a killed run left beside a file. They may hold a secret.
+pub fn remove_leftovers(file: &Path) {
+    let folder = behind_links(file).parent().map(std::fs::read_dir);
+    for entry in folder.into_iter().flatten().flatten().flatten() {
+        let name = entry.file_name();
+        let random = name.to_str().and_then(|name| name.strip_prefix(TEMPORARY));
+        if random
+            .is_some_and(|it| it.len() == 6 && it.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+        {
+            _ = std::fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// Makes a folder, and those above it, that only its owner can open.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
 }
 
 /// Where a path leads, also if nothing is there yet.

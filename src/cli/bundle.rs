@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use super::args::Format;
 use super::context::Context;
-use super::{CommandResult, Exit, diagnose};
+use super::{CommandResult, Exit, diagnose, prompt};
 use crate::base::{files, limits, text};
 use crate::collect::{Case, WhichLogs};
 use crate::correlate::{keep_only, prepare};
 use crate::locate::Machine;
 use crate::report::SCHEMA;
 use crate::report::bundle::pack;
-use crate::report::redact::{Redactor, Users, withhold_calls};
+use crate::report::redact::{Redactor, Users, conversation_lines, withhold_calls};
 
 #[derive(Debug, Default, clap::Args)]
 pub struct Arguments {
@@ -65,7 +65,9 @@ pub fn run(context: Context, arguments: &Arguments) -> CommandResult {
         }
     }
     prepare(&mut case, &common.filter());
-    withhold_calls(&mut case.logs, *call_errors);
+    let keeps_errors =
+        *call_errors || (format == Format::Text && offer_call_errors(context, &case, &redactor)?);
+    withhold_calls(&mut case.logs, keeps_errors);
     let report = diagnose::report(&mut case, &common.filter(), &redactor, None);
     let packed = pack(&redactor.redact(case), &report)
         .map_err(|error| format!("cannot make the bundle: {error}"))?;
@@ -96,6 +98,20 @@ pub fn run(context: Context, arguments: &Arguments) -> CommandResult {
         )
     };
     output.print(&text).map(|()| exit)
+}
+
+/// On a terminal, shows what failed calls said, and asks whether the bundle may hold it.
+fn offer_call_errors(context: Context, case: &Case, redactor: &Redactor) -> Result<bool, String> {
+    let errors =
+        text::distinct(conversation_lines(&case.logs).map(|line| redactor.quote(&line.text)));
+    if errors.is_empty() || !prompt::is_possible() {
+        return Ok(false);
+    }
+    let lines: String = errors.iter().map(|error| format!("  {error}\n")).collect();
+    context.output.print(&format!(
+        "These errors of failed tool calls help support, and may quote a conversation:\n{lines}"
+    ))?;
+    Ok(prompt::confirm("Keep them in the bundle?", false))
 }
 
 /// Whether writing `file` would destroy something that was given or read.

@@ -19,7 +19,7 @@ pub struct Context<'a> {
     pub output: &'a Output,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
     pub fn print(self, text: &str, exit: Exit) -> CommandResult {
         self.output.print(text).map(|()| exit)
     }
@@ -49,8 +49,9 @@ impl Context<'_> {
         with_progress(|| MachineLogs::scan(locator, self.scan_options(WhichLogs::All)))
     }
 
-    fn scan_options(self, which: WhichLogs) -> ScanOptions {
-        ScanOptions { which, threads: threads::available(), since: self.since() }
+    pub fn scan_options(self, which: WhichLogs) -> ScanOptions<'a> {
+        let wanted = self.common.server.as_deref();
+        ScanOptions { which, threads: threads::available(), since: self.since(), wanted }
     }
 
     pub fn show(self, report: &Redacted<Report>) -> CommandResult {

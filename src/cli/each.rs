@@ -7,7 +7,7 @@ use super::context::Context;
 use super::output::with_progress;
 use super::{CommandResult, Exit, diagnose};
 use crate::base::threads;
-use crate::collect::{ScanOptions, Target, collect};
+use crate::collect::{ScanOptions, Target, WhichLogs, collect};
 use crate::report::redact::Redactor;
 use crate::report::render;
 use crate::report::render::listing::Totals;
@@ -25,7 +25,7 @@ pub fn run(context: Context, tickets: &[PathBuf]) -> CommandResult {
         let mut case = collect(
             machine,
             &Target::Paths(vec![ticket.clone()]),
-            ScanOptions { since: context.since(), ..ScanOptions::default() },
+            ScanOptions { threads: 1, ..context.scan_options(WhichLogs::All) },
         );
         let redactor = Redactor::for_case(&mut case);
         reports.push((

@@ -34,8 +34,7 @@ pub fn is_parent() -> bool {
 pub fn linger(context: Context, paths: &[PathBuf], diagnosed: Exit) {
     let Context { machine, output, .. } = context;
     let offer = |question: &str, default: bool, command: &dyn Fn() -> CommandResult| {
-        let outcome = prompt::confirm(question, default)
-            .and_then(|is_wanted| is_wanted.then(command).transpose());
+        let outcome = prompt::confirm(question, default).then(command).transpose();
         outcome.inspect_err(|problem| output.complain(problem)).ok().flatten()
     };
     let mut exit = diagnosed;
@@ -54,5 +53,5 @@ pub fn linger(context: Context, paths: &[PathBuf], diagnosed: Exit) {
     let arguments =
         bundle::Arguments { paths: paths.to_vec(), output: Some(file), ..Default::default() };
     offer("Write a redacted zip for support?", false, &|| bundle::run(context, &arguments));
-    prompt::line("Press Enter to close");
+    prompt::line("Press Enter to close:");
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::args::Format;
 use super::context::Context;
-use super::{CommandResult, prompt};
+use super::{CommandResult, Exit, prompt};
 use crate::base::{App, text, threads};
 use crate::collect::{Case, Caveat, Plugins, Probe, Probed, WhichLogs, inspect};
 use crate::config::{Server, Status};
@@ -17,7 +17,7 @@ use crate::report;
 use crate::report::redact::Redactor;
 use crate::report::steps;
 use crate::rules::hosts::{Host, claude_code};
-use crate::scan::Summary;
+use crate::scan::{Stage, Summary};
 
 /// Servers that are probed at one time.
 const AT_ONCE: usize = 4;
@@ -66,6 +66,21 @@ impl Arguments {
 }
 
 pub fn run(context: Context, arguments: &Arguments) -> CommandResult {
+    Ok(probe_and_show(context, arguments)?.0)
+}
+
+/// Probes one server, and tells how far it got.
+pub fn try_one(context: Context, name: &str, host: Host) -> Result<Option<Stage>, String> {
+    let arguments =
+        Arguments { names: vec![name.to_owned()], host: Some(host), ..Arguments::default() };
+    Ok(probe_and_show(context, &arguments)?.1)
+}
+
+/// Gives the exit, and the stage of the server that got least far.
+fn probe_and_show(
+    context: Context,
+    arguments: &Arguments,
+) -> Result<(Exit, Option<Stage>), String> {
     if context.common.home.is_some() {
         return Err(
             "probe starts only this machine's own servers, so it takes no --home".to_owned()
@@ -83,7 +98,9 @@ pub fn run(context: Context, arguments: &Arguments) -> CommandResult {
         let exit = super::servers::run(context)?;
         let hint =
             "\nNothing was started. Choose one with `mcpwhy probe NAME`, or all with --all.\n";
-        return context.print(if context.common.format == Format::Text { hint } else { "" }, exit);
+        return context
+            .print(if context.common.format == Format::Text { hint } else { "" }, exit)
+            .map(|exit| (exit, None));
     }
     choose(&mut case, &names, arguments.host)?;
     if options.call.is_some() && case.inventory.declared.servers.len() > 1 {
@@ -94,11 +111,16 @@ pub fn run(context: Context, arguments: &Arguments) -> CommandResult {
         prepare(&mut case, &Filter::default());
         let diagnosis = correlate(&case, &Filter::default());
         let exit = context.show(&report::of_diagnosis(&case, &diagnosis, &redactor, None))?;
-        Ok::<_, String>((exit, diagnosis.tool_to_test_the_key(&case)))
+        let stage = diagnosis
+            .assessments
+            .iter()
+            .map(|each| if each.has_fault() { Stage::Failed } else { each.stage })
+            .min();
+        Ok::<_, String>(((exit, stage), diagnosis.tool_to_test_the_key(&case)))
     };
-    let (exit, tool) = probe(&options)?;
+    let (outcome, tool) = probe(&options)?;
     let Some(tool) = tool.filter(|tool| is_call_wanted(context, &redactor.name(tool))) else {
-        return Ok(exit);
+        return Ok(outcome);
     };
     let call = Some(Call { tool, arguments: serde_json::json!({}) });
     Ok(probe(&Options { call, ..options })?.0)
@@ -108,7 +130,7 @@ fn is_call_wanted(context: Context, tool: &str) -> bool {
     let question = format!("Call {tool} now, to test the key? The server marks it as read-only");
     context.common.format == Format::Text
         && prompt::is_possible()
-        && prompt::confirm(&question, false) == Ok(true)
+        && prompt::confirm(&question, false)
 }
 
 fn use_plugin(case: &mut Case, folder: &Path, context: Context) -> Result<(), String> {

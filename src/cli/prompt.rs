@@ -1,47 +1,102 @@
 //! Questions to the person at the terminal.
 
 use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
 
-use dialoguer::{Confirm, Input, Password};
+use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+use crossterm::terminal;
+
+/// Keys that follow Enter within this time belong to a paste of several lines.
+const WITHIN_A_PASTE: Duration = Duration::from_millis(100);
+/// The exit code of a program that Ctrl-C has ended.
+const INTERRUPTED: i32 = 130;
 
 pub fn is_possible() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal() && io::stderr().is_terminal()
 }
 
-fn unanswered(error: dialoguer::Error) -> String {
-    format!("the question got no answer: {error}")
-}
-
-/// It waits for Enter, so that a stray key answers nothing.
-pub fn confirm(question: &str, default: bool) -> Result<bool, String> {
-    if !is_possible() {
-        return Ok(line(&format!("{question} [y/n]")).starts_with(['y', 'Y']));
+/// Asks until the answer is yes, no or Enter alone. The end of the input is a no.
+pub fn confirm(question: &str, default: bool) -> bool {
+    loop {
+        let answer = line(&format!("{question} [{}]", if default { "Y/n" } else { "y/N" }));
+        match answer.trim().to_lowercase().as_str() {
+            "y" | "yes" => return true,
+            "n" | "no" => return false,
+            "" => return default && !answer.is_empty(),
+            _ => {}
+        }
     }
-    Confirm::new()
-        .with_prompt(question)
-        .default(default)
-        .wait_for_newline(true)
-        .interact()
-        .map_err(unanswered)
-}
-
-/// A secret is not echoed.
-pub fn value(question: &str, is_secret: bool) -> Result<String, String> {
-    match is_secret {
-        true => Password::new()
-            .with_prompt(question)
-            .allow_empty_password(true)
-            .report(false)
-            .interact(),
-        false => Input::new().with_prompt(question).allow_empty(true).interact_text(),
-    }
-    .map_err(unanswered)
 }
 
 /// An answer as a plain line, which also works where the input is a pipe.
 pub fn line(question: &str) -> String {
     let (mut answer, mut out) = (String::new(), io::stdout());
-    let _ = write!(out, "{question}: ").and_then(|()| out.flush());
+    let _ = write!(out, "{question} ").and_then(|()| out.flush());
     let _ = io::stdin().read_line(&mut answer);
     answer
+}
+
+/// Reads a value of any length and any number of lines, without echoing it.
+pub fn hidden_value(question: &str) -> io::Result<String> {
+    let raw_mode = RawMode::enter()?;
+    write!(io::stdout(), "{question}: ").and_then(|()| io::stdout().flush())?;
+    let typed = read_until_enter();
+    drop(raw_mode);
+    writeln!(io::stdout())?;
+    typed?.map_or_else(|| std::process::exit(INTERRUPTED), Ok)
+}
+
+/// The terminal hands over each key and shows none, until this is dropped. Its usual mode would
+/// cut a long line short.
+struct RawMode;
+
+impl RawMode {
+    fn enter() -> io::Result<RawMode> {
+        terminal::enable_raw_mode()?;
+        // Where a terminal does not mark pastes, their speed tells them from typing.
+        #[cfg(unix)]
+        let _ = crossterm::execute!(io::stdout(), event::EnableBracketedPaste);
+        Ok(RawMode)
+    }
+}
+
+impl Drop for RawMode {
+    fn drop(&mut self) {
+        #[cfg(unix)]
+        let _ = crossterm::execute!(io::stdout(), event::DisableBracketedPaste);
+        let _ = terminal::disable_raw_mode();
+    }
+}
+
+/// Nothing after Ctrl-C.
+fn read_until_enter() -> io::Result<Option<String>> {
+    let (mut text, mut follows_enter) = (String::new(), false);
+    while !follows_enter || event::poll(WITHIN_A_PASTE)? {
+        let (code, modifiers) = match event::read()? {
+            Event::Paste(pasted) => {
+                text.push_str(&pasted);
+                continue;
+            }
+            Event::Key(KeyEvent {
+                code,
+                modifiers,
+                kind: KeyEventKind::Press | KeyEventKind::Repeat,
+                ..
+            }) => (code, modifiers),
+            _ => continue,
+        };
+        // AltGr arrives as Ctrl with Alt, and types an ordinary character.
+        match (code, modifiers == KeyModifiers::CONTROL) {
+            (KeyCode::Char('c' | 'd'), true) => return Ok(None),
+            (KeyCode::Char('u'), true) => text.clear(),
+            (KeyCode::Char('j'), true) => text.push('\n'),
+            (KeyCode::Enter, _) => text.push('\r'),
+            (KeyCode::Tab, _) => text.push('\t'),
+            (KeyCode::Backspace, _) | (KeyCode::Char('h'), true) => _ = text.pop(),
+            (KeyCode::Char(typed), false) => text.push(typed),
+            _ => continue,
+        }
+        follows_enter = text.ends_with(['\r', '\n']);
+    }
+    Ok(Some(text.replace("\r\n", "\n").replace('\r', "\n")))
 }

@@ -37,6 +37,7 @@ pub struct Inputs {
     /// Shared by all threads of a run.
     config_bytes: Arc<AtomicU64>,
     since: Option<Time>,
+    wanted: Option<Arc<str>>,
     /// When the file that is being read was last written, if its lines may not tell.
     date: Option<Time>,
     /// Thousands of small files are read faster without a new buffer for each.
@@ -47,7 +48,7 @@ pub struct Inputs {
 pub fn read_logs(files: &[PathBuf], options: ScanOptions) -> Inputs {
     let regular: Vec<&PathBuf> = files.iter().filter(|file| file.is_file()).collect();
     Inputs::join(threads::fold(&regular, options.threads, |inputs: &mut Inputs, file| {
-        inputs.since = options.since;
+        inputs.adopt(options);
         inputs.read_file(file, Interest::Log, false)
     }))
 }
@@ -66,7 +67,7 @@ pub fn read_paths(paths: &[PathBuf], options: ScanOptions) -> Inputs {
     files.sort_unstable_by(|a, b| (a.0.as_os_str(), !a.1).cmp(&(b.0.as_os_str(), !b.1)));
     files.dedup_by(|a, b| a.0.as_os_str() == b.0.as_os_str());
     let mut parts = threads::fold(&files, options.threads, |inputs: &mut Inputs, (file, given)| {
-        inputs.since = options.since;
+        inputs.adopt(options);
         inputs.config_bytes.clone_from(&problems.config_bytes);
         inputs.read_file(file, Interest::of(&file.to_string_lossy(), *given), *given);
     });
@@ -150,6 +151,11 @@ impl archive::Members for Inputs {
 }
 
 impl Inputs {
+    fn adopt(&mut self, options: ScanOptions) {
+        self.since = options.since;
+        self.wanted = self.wanted.take().or_else(|| options.wanted.map(Arc::from));
+    }
+
     fn join(parts: Vec<Inputs>) -> Inputs {
         let mut parts = parts.into_iter();
         let mut all = parts.next().unwrap_or_default();
@@ -242,7 +248,12 @@ impl Inputs {
         head: &[u8],
         rest: Stream,
     ) -> io::Result<()> {
-        let source = LogSource { date: self.date, since: self.since, ..LogSource::new(name) };
+        let source = LogSource {
+            date: self.date,
+            since: self.since,
+            wanted: self.wanted.clone(),
+            ..LogSource::new(name)
+        };
         match TextKind::of(&source, interest, opening)? {
             TextKind::BundleMember => self
                 .bundle

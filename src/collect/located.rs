@@ -23,6 +23,7 @@ pub struct MachineLogs {
     unread: Vec<Unread>,
     project_choice: Option<ProjectChoice>,
     other_projects: Vec<OtherProject>,
+    wanted: Option<String>,
 }
 
 impl MachineLogs {
@@ -53,6 +54,7 @@ impl MachineLogs {
             unread: [unread, ours.unread, rest.unread].concat(),
             project_choice,
             other_projects: others.into_iter().map(latest_session).collect(),
+            wanted: options.wanted.map(str::to_owned),
         }
     }
 
@@ -65,6 +67,7 @@ impl MachineLogs {
             mut unread,
             project_choice,
             other_projects,
+            wanted,
         } = self;
         let data = locator.choose_live(&dates(&logs));
         let desktop_os = logs
@@ -73,8 +76,14 @@ impl MachineLogs {
             .rev()
             .find_map(|start| start.os)
             .or(data.as_ref().map(|data| data.os));
-        let mut inventory =
-            inventory::located(machine, &mut locator, data.as_ref(), desktop_os, &mut unread);
+        let mut inventory = inventory::located(
+            machine,
+            &mut locator,
+            data.as_ref(),
+            desktop_os,
+            wanted.as_deref(),
+            &mut unread,
+        );
         logs.merge(about_unlogged_servers(other_sessions, &logs, &inventory));
         let own = machine.profile.as_ref().filter(|_| locator.is_own);
         let info = MachineInfo {
@@ -91,6 +100,7 @@ impl MachineLogs {
             local.as_ref().map(|it| &it.around),
         );
         unread.append(&mut locator.unread);
+        let states = locator.state_folders();
         let mut case = Case {
             has_mcpwhy: local.is_some(),
             probe: None,
@@ -104,7 +114,7 @@ impl MachineLogs {
             local,
             now: machine.now,
         };
-        journal::mark_mended(&mut case);
+        states.iter().for_each(|state| journal::recall(&mut case, state));
         inspect(&mut case, None);
         case.with_refusals()
     }

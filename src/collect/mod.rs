@@ -34,16 +34,18 @@ pub enum WhichLogs {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct ScanOptions {
+pub struct ScanOptions<'a> {
     pub which: WhichLogs,
     pub threads: usize,
     /// Faults from before this time are not counted.
     pub since: Option<Time>,
+    /// The name given with `--server`. That server is kept however many others there are.
+    pub wanted: Option<&'a str>,
 }
 
-impl Default for ScanOptions {
-    fn default() -> ScanOptions {
-        ScanOptions { which: WhichLogs::All, threads: 1, since: None }
+impl Default for ScanOptions<'_> {
+    fn default() -> Self {
+        ScanOptions { which: WhichLogs::All, threads: 1, since: None, wanted: None }
     }
 }
 

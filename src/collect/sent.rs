@@ -32,7 +32,8 @@ pub fn case(machine: &Machine, paths: &[PathBuf], options: ScanOptions) -> Case 
     };
     let os = logs.os().or_else(from_files);
     let dated = logs.files.iter().filter_map(|file| Some((file.newest?.clock(), &*file.name)));
-    let mut inventory = inventory::sent(configs, os, dated.max().map(|(_, name)| name));
+    let mut inventory =
+        inventory::sent(configs, os, dated.max().map(|(_, name)| name), options.wanted);
     if logs.server_logs.values().any(|server_log| server_log.latest().is_some()) {
         // A host launched a server, so it could read the real file. The pasted copy was broken on the way.
         pasted.flaws.clear();

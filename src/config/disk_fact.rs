@@ -11,6 +11,8 @@ pub struct DiskFact {
     pub subject: String,
     /// Where it really is.
     pub found: Option<String>,
+    /// For a missing path: when the nearest folder above it last changed, in UTC. The path may have been there until then.
+    pub folder_changed: Option<chrono::NaiveDateTime>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,7 +53,13 @@ pub enum FactKind {
 
 impl DiskFact {
     pub fn new(kind: FactKind, subject: impl Into<String>) -> DiskFact {
-        DiskFact { kind, argument: None, subject: subject.into(), found: None }
+        DiskFact {
+            kind,
+            argument: None,
+            subject: subject.into(),
+            found: None,
+            folder_changed: None,
+        }
     }
 
     pub fn found_at(self, place: Option<&std::path::Path>) -> DiskFact {

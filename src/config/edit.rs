@@ -33,6 +33,17 @@ impl Edit {
         keys
     }
 
+    /// The same edit inside the value that `above` leads to.
+    pub fn under(mut self, above: &[String]) -> Edit {
+        let (Edit::Set(keys, _)
+        | Edit::SetText(keys, _)
+        | Edit::Remove(keys)
+        | Edit::Rename(keys, _)
+        | Edit::Insert(keys, ..)) = &mut self;
+        keys.splice(0..0, above.iter().cloned());
+        self
+    }
+
     /// Nothing where the text has no place for it.
     pub fn apply(&self, text: &str) -> Option<String> {
         let root = Json::parse(text).ok()?;

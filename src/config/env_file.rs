@@ -18,7 +18,7 @@ pub fn in_home(file: &Path, home: Option<&Path>) -> PathBuf {
 
 /// The values of all sound lines, to be masked where a server echoes them.
 pub fn secrets(text: &str) -> Vec<Secret> {
-    let values = text.lines().filter_map(|line| assignment(line.trim()).ok());
+    let values = lines(text).filter_map(|line| assignment(line.trim()).ok());
     values.flat_map(|(name, value)| secrets_of_variable(&name, &value)).collect()
 }
 
@@ -53,9 +53,13 @@ pub fn read(path: &Path) -> Result<Values, String> {
         .map_err(|(line, problem)| fail(format!("cannot be used: line {line} {problem}")))
 }
 
+/// The lines of a text, whether they end in LF, CR LF or a lone CR.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
+}
+
 fn parse(text: &str) -> Result<Values, (usize, &'static str)> {
-    let lines = text
-        .lines()
+    let lines = lines(text)
         .map(str::trim)
         .zip(1..)
         .filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
@@ -101,6 +105,13 @@ fn assignment(line: &str) -> Result<(String, String), &'static str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn any_line_end_will_do() {
+        for end in ["\n", "\r\n", "\r"] {
+            assert_eq!(parse(&["# note", "A=1", "B=2", ""].join(end)).unwrap().len(), 2);
+        }
+    }
 
     #[test]
     fn a_value_stays_as_typed() {

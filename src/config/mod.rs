@@ -1,6 +1,7 @@
 //! MCP configs: their text, the servers that they define, and the references in those servers' fields.
 
 mod address;
+pub mod difference;
 mod disk_fact;
 mod document;
 pub mod edit;

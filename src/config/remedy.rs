@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use super::runner::WordKind;
+use super::secrecy::{Role, mask_value};
 use super::{Part, Scope};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -10,8 +12,8 @@ pub enum Remedy {
     Entry(Vec<Change>),
     /// The user's own copy of a plugin's entry in Claude Desktop's config, with the values in it.
     CopyToDesktop,
-    /// Values for these variables under `env` in the user's Claude Code settings.
-    SetVariables(Vec<String>),
+    /// The same changes in the user's local-scope copy of a team's entry, since they hold only for this user.
+    LocalCopy(Vec<Change>),
     Approve,
     /// The plain mends of a file that is not JSON.
     Syntax,
@@ -49,10 +51,12 @@ pub enum Change {
     /// One of the entry's keys, and its right name.
     RenameKey(&'static str, &'static str),
     InsertArguments(usize, Vec<String>),
-    /// The values of the field's references, in their place.
-    Fill(Part),
+    /// The values of the field's references to these variables, in their place.
+    Fill(Part, Vec<String>),
     /// A new value for the field, which is asked for under this variable's name.
     Supply(Part, String),
+    /// The same for one of several credentials, any of which may be the one that was refused.
+    SupplyIfRefused(Part, String),
 }
 
 /// A place in an entry.
@@ -90,9 +94,13 @@ impl From<Change> for Remedy {
     }
 }
 
-/// What makes an entry start mcp-remote, for a host that takes only commands.
-pub fn bridge_to(url: &str) -> [Change; 2] {
-    [Change::set(Part::Command, "npx"), Change::set_key("args", ["-y", "mcp-remote", url])]
+/// What makes an entry start mcp-remote, for a host that takes only commands. Nothing for an
+/// address with a private part, which every program on the machine could read in an argument.
+pub fn bridge_to(url: &str) -> Option<[Change; 2]> {
+    let is_public = mask_value(url, Role::Word(WordKind::Value)) == url;
+    is_public.then(|| {
+        [Change::set(Part::Command, "npx"), Change::set_key("args", ["-y", "mcp-remote", url])]
+    })
 }
 
 /// The transport that an address is most likely to speak.

@@ -145,7 +145,9 @@ enum State {
 
 impl WordReader {
     pub fn read(&mut self, word: &str) -> WordKind {
-        let is_assignment = word.split_once('=').is_some_and(|(name, _)| is_identifier(name));
+        let is_assignment = word
+            .split_once('=')
+            .is_some_and(|(name, _)| is_identifier(name.trim_start_matches("$env:")));
         let follows_dashes = std::mem::replace(&mut self.follows_dashes, word == "--");
         match self.state {
             State::BeforeProgram if is_assignment => WordKind::Value,

@@ -5,7 +5,7 @@ use chrono::NaiveDateTime;
 use super::{Basis, Fix, Note, Remark, Severity, State};
 use crate::base::text;
 use crate::base::time::Time;
-use crate::config::{Excerpt, Part, Remedy};
+use crate::config::{DiskFact, Excerpt, Part, Remedy};
 use crate::rules::causes::{Cause, Detail, Details, Told, Wording, pieces};
 use crate::scan::{Line, Step};
 
@@ -30,6 +30,10 @@ pub struct Conclusion {
     pub details: Details,
     /// The config or the disk shows it, whatever the logs say.
     pub is_foreseen: bool,
+    /// What the look at the disk showed, where the prediction rests on that.
+    pub disk_fact: Option<DiskFact>,
+    /// The logged faults that it explains, each with its step.
+    pub symptoms: Vec<(Cause, Option<Step>)>,
     /// The edit that its prediction found.
     pub remedy: Option<Remedy>,
     /// The best first.
@@ -58,6 +62,8 @@ impl Conclusion {
             wording: None,
             details: Details::new(),
             is_foreseen: false,
+            disk_fact: None,
+            symptoms: Vec::new(),
             remedy: None,
             fixes: Vec::new(),
             remark: None,
@@ -161,6 +167,10 @@ impl Conclusion {
         if self.last.is_none() {
             (self.count, self.first_seen, self.last) =
                 (symptom.count, symptom.first_seen, symptom.last);
+        }
+        if symptom.state == State::Current {
+            self.symptoms.push((symptom.cause, symptom.step));
+            self.symptoms.extend(symptom.symptoms);
         }
         self.quotes.extend(symptom.quotes);
     }

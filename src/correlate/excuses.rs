@@ -1,22 +1,21 @@
-//! A call that asks for what is not there is the caller's mistake, unless the config names it.
+//! A call that asks for something that is not there is usually the caller's mistake. This module
+//! finds the cases in which it is not.
 
+use super::chronology::{AT_ALL, Chronology};
 use super::details::named_in;
-use super::subject;
+use super::{Subject, subject};
 use crate::collect::Case;
 use crate::config::{Field, Part};
-use crate::scan::Strength;
+use crate::scan::{BARE_NOT_FOUND, Fault, Strength};
 
 /// Turns each such failure into a fault, or forgets it.
 pub fn settle(case: &mut Case) {
     let mut at_fault = Vec::new();
     for subject in subject::gather(case) {
-        let Some(server) = subject.definition else { continue };
-        for (key, log) in subject.server_logs {
-            let named = log.faults.iter().filter(|fault| {
-                fault.strength == Strength::Excused
-                    && named_in(server, &fault.last.text).any(is_place)
-            });
-            at_fault.extend(named.map(|fault| (key.clone(), fault.kind())));
+        for (key, log) in &subject.server_logs {
+            let excused = log.faults.iter().filter(|fault| fault.strength == Strength::Excused);
+            let own = excused.filter(|fault| is_servers_own(case, &subject, fault));
+            at_fault.extend(own.map(|fault| ((*key).clone(), fault.kind())));
         }
     }
     for (key, log) in &mut case.logs.server_logs {
@@ -27,6 +26,30 @@ pub fn settle(case: &mut Case) {
         }
         log.faults.retain(|fault| fault.strength != Strength::Excused);
     }
+}
+
+/// Whether what is missing is something that the server needs, and not what the caller asked for.
+fn is_servers_own(case: &Case, subject: &Subject, fault: &Fault) -> bool {
+    let is_configured =
+        subject.definition.is_some_and(|server| named_in(server, &fault.last.text).any(is_place));
+    // One bare 404 is a missing record, and several point at a wrong address. A caller may ask twice
+    // for one missing record, but an error that never changes does not depend on the question.
+    let is_bare_404 = fault.wording.is_some_and(|wording| wording.name == BARE_NOT_FOUND);
+    let is_constant =
+        if is_bare_404 { fault.count() >= 2 } else { fault.count() >= 3 && !fault.has_varied };
+    is_configured || (is_constant && !has_success_since_first(case, subject, fault))
+}
+
+/// Whether a call has succeeded since the failures began, or earlier in the latest one's launch.
+fn has_success_since_first(case: &Case, subject: &Subject, fault: &Fault) -> bool {
+    let time = Chronology::of(case);
+    subject.logs().filter_map(|log| log.call.as_ref()).any(|success| {
+        let precedes_launch =
+            fault.launch.as_ref().is_some_and(|launch| time.follows(&success.line, launch));
+        let precedes_first =
+            fault.first_seen.is_some_and(|first| time.has_passed(&success.line, first, AT_ALL));
+        !(precedes_launch && precedes_first)
+    })
 }
 
 /// A plain word among the arguments may be in any error.

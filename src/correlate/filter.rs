@@ -33,8 +33,11 @@ impl Filter {
         assessments: &mut Vec<Assessment>,
     ) -> Option<Unmatched> {
         if self.since.is_some() && case.logs.server_logs.is_empty() {
-            assessments.clear();
-            return Some(Unmatched::Since);
+            // A config is at fault now, whenever its server was last logged.
+            assessments.retain(Assessment::has_fault);
+            if assessments.is_empty() {
+                return Some(Unmatched::Since);
+            }
         }
         let wanted = self.server.as_ref()?;
         let names = text::distinct(assessments.iter().filter_map(|each| each.subject.name.clone()));

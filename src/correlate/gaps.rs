@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::verdict::mixes_homes;
-use super::{Assessment, Verdict, projects};
+use super::verdict::{has_dropped_servers, mixes_homes};
+use super::{Assessment, Verdict, drift, projects};
 use crate::base::App;
 use crate::collect::{Case, Caveat, Probe};
+use crate::config::Part;
 use crate::locate::ProjectChoice;
 use crate::scan::Stage;
 
@@ -28,7 +29,13 @@ pub enum Gap {
         server: String,
         option: String,
     },
+    /// The user's own copy of a team's entry differs from it in these fields.
+    CopyDrifted {
+        server: String,
+        parts: Vec<Part>,
+    },
     PlacedByDate,
+
     /// The references that a hosted connector's failures gave.
     HostedSignIn(Vec<String>),
     MixedHomes,
@@ -50,6 +57,9 @@ pub fn of_diagnosis(case: &Case, assessments: &[Assessment], verdict: Verdict) -
     };
     gaps.extend(of_projects(case));
     gaps.extend(assessments.iter().filter_map(unseen_option));
+    gaps.extend(
+        drift::drifted_copies(case).map(|(server, parts)| Gap::CopyDrifted { server, parts }),
+    );
     gaps.extend(of_logs(case));
     gaps
 }
@@ -103,7 +113,7 @@ fn of_logs(case: &Case) -> impl Iterator<Item = Gap> {
         (placed_by_date > 1).then_some(Gap::PlacedByDate),
         if_any(logs.references.iter().cloned()).map(Gap::HostedSignIn),
         mixes_homes(case).then_some(Gap::MixedHomes),
-        logs.overflowed.then_some(Gap::TooManyServers),
+        has_dropped_servers(case).then_some(Gap::TooManyServers),
     ];
     gaps.into_iter().flatten()
 }

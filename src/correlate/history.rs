@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
-use chrono::TimeDelta;
+use chrono::{NaiveDateTime, TimeDelta};
 
 use super::chronology::{AT_ALL, Chronology};
 use super::{Conclusion, Note, Remark, State, Subject, clearing, observe, staleness};
 use crate::base::time::Time;
 use crate::collect::{Case, Origin};
-use crate::config::Part;
+use crate::config::{Part, Server};
 use crate::rules::causes::Cause;
 use crate::scan::{Fault, Line, ServerKey, ServerLog};
 
@@ -58,34 +58,41 @@ fn judge(logged: LoggedFault, gone: Option<Remark>, conclusion: &mut Conclusion)
         (conclusion.state, conclusion.cleared_by) = (State::Resolved, Some(line.clone()));
     } else if let Some(remark) = gone.or_else(|| staleness::why_stale(logged)) {
         (conclusion.state, conclusion.remark) = (State::Stale, Some(remark));
-    } else if staleness::has_left_the_config(logged) || is_mended(logged, conclusion) {
+    } else if is_mended_by_fix(logged, conclusion) {
         conclusion.notes.push(Note::OnlyRestartLeft);
+    } else if staleness::has_left_the_config(logged) || has_got_its_values(logged, conclusion) {
+        conclusion.notes.push(Note::ChangedByHand);
     }
 }
 
-/// The config has changed since the fault, in just the way that it calls for.
-fn is_mended(logged: LoggedFault, conclusion: &Conclusion) -> bool {
+/// The entry as its host will next read it, unless that still predicts the fault.
+fn sound_entry<'a>(logged: LoggedFault<'a>) -> Option<&'a Server> {
     let is_live_config = logged.case.machine.origin == Origin::Located && !logged.case.is_probe();
-    let Some(server) =
-        logged.subject.definition.filter(|_| is_live_config && !logged.is_still_predicted)
-    else {
-        return false;
-    };
+    logged.subject.definition.filter(|_| is_live_config && !logged.is_still_predicted)
+}
+
+fn follows_fault(logged: LoggedFault, time: NaiveDateTime) -> bool {
+    logged.time.has_passed(&logged.fault.last, Time::Utc(time), AT_ALL)
+}
+
+fn is_mended_by_fix(logged: LoggedFault, conclusion: &Conclusion) -> bool {
+    let mut mends = sound_entry(logged).into_iter().flat_map(|server| &server.mends);
+    mends.any(|mend| mend.cause == conclusion.cause.id() && follows_fault(logged, mend.time))
+}
+
+/// The entry has the variables that the server missed, and its file has been saved since. The host
+/// saves it for reasons of its own too, so this proves nothing.
+fn has_got_its_values(logged: LoggedFault, conclusion: &Conclusion) -> bool {
+    let Some(server) = sound_entry(logged) else { return false };
     let is_set = |name: &String| {
         let field = server.field(&Part::Env(name.clone()));
         field.is_some_and(|field| !field.value.trim().is_empty() && field.references.is_empty())
     };
-    let is_later = |time| logged.time.has_passed(&logged.fault.last, Time::Utc(time), AT_ALL);
-    let has_its_values = conclusion.cause == Cause::CredentialMissing
+    conclusion.cause == Cause::CredentialMissing
         && !server.runs_elsewhere()
-        && server.saved.is_some_and(is_later)
+        && server.saved.is_some_and(|time| follows_fault(logged, time))
         && !conclusion.variables.is_empty()
-        && conclusion.variables.iter().all(is_set);
-    has_its_values
-        || server
-            .mends
-            .iter()
-            .any(|mend| mend.cause == conclusion.cause.id() && is_later(mend.time))
+        && conclusion.variables.iter().all(is_set)
 }
 
 fn project_among_several(case: &Case, key: &ServerKey) -> Option<String> {

@@ -54,9 +54,7 @@ impl<'a> Diagnosis<'a> {
 /// The logged faults that a finding stands for: its own, and those that it explains.
 pub fn mended_with(assessment: &Assessment, conclusion: &Conclusion) -> Vec<MendedFault> {
     let Some(server) = assessment.subject.definition else { return Vec::new() };
-    let logged = assessment.subject.logs().flat_map(|log| &log.faults).map(|fault| fault.cause);
-    let explained =
-        logged.filter(|cause| assessment.conclusions.iter().all(|other| other.cause != *cause));
+    let explained = conclusion.symptoms.iter().map(|(cause, _)| *cause);
     let causes: BTreeSet<Cause> = explained.chain([conclusion.cause]).collect();
     let mended = |cause: Cause| MendedFault {
         server: server.key(),

@@ -31,7 +31,9 @@ pub fn explain(server: &Server, conclusion: &mut Conclusion) {
 }
 
 fn recast(conclusion: &Conclusion, cause: Cause, situation: &str) -> Conclusion {
-    Conclusion { cause, ..conclusion.clone() }.worded_as(situation)
+    let mut symptoms = conclusion.symptoms.clone();
+    symptoms.push((conclusion.cause, conclusion.step));
+    Conclusion { cause, symptoms, ..conclusion.clone() }.worded_as(situation)
 }
 
 /// Whether the variables are those that the server asks for and lacks, or else its only credential.

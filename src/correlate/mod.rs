@@ -5,6 +5,7 @@ mod chronology;
 mod clearing;
 mod conclusion;
 mod details;
+mod drift;
 mod excuses;
 mod filter;
 mod fix;
@@ -78,6 +79,11 @@ impl Assessment<'_> {
     /// It keeps the verdict from being healthy, though no fault of it is known.
     pub fn is_missing(&self) -> bool {
         self.stage == Stage::NotSeen && self.is_expected && !self.has_own_entry
+    }
+
+    /// It was seen working, but what it needs may have gone since.
+    pub fn is_in_doubt(&self) -> bool {
+        self.conclusions.iter().any(|found| found.remark == Some(Remark::ConnectedEarlier))
     }
 
     /// Where its entry is not at hand, it may.

@@ -19,6 +19,8 @@ pub enum Remark {
     OnlyMentioned,
     CallSucceeded,
     Connects,
+    /// It connected, and what it needs may have gone since.
+    ConnectedEarlier,
     /// It connects from the user's own entry in this file.
     WorkedAround(String),
     OnlyInTheCopy,
@@ -32,6 +34,7 @@ pub enum Remark {
 pub enum Note {
     ConfigStillHasIt,
     OnlyRestartLeft,
+    ChangedByHand,
     /// With the name of the project's log folder.
     InProject(String),
     RefusedKeyLedToSignIn,

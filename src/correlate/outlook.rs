@@ -30,16 +30,20 @@ pub enum Obstacle {
 /// What keeps a server that its host does start from coming up.
 fn failure<'a>(assessment: &'a Assessment) -> Option<&'a Conclusion> {
     use Cause::*;
-    let is_fatal = |found: &&Conclusion| match found.is_foreseen {
-        true => matches!(
-            found.cause,
-            CommandNotFound | PermissionDenied | ModuleNotFound | PathNotFound | TransportMismatch
-        ),
-        false => {
-            found.step == Some(Step::Start)
-                && !found.cause.is_transient()
-                && !found.needs_only_a_restart()
-        }
+    let is_fatal = |found: &&Conclusion| {
+        let is_predicted = found.is_foreseen
+            && matches!(
+                found.cause,
+                CommandNotFound
+                    | PermissionDenied
+                    | ModuleNotFound
+                    | PathNotFound
+                    | TransportMismatch
+            );
+        let mut logged = found.symptoms.iter().copied().chain([(found.cause, found.step)]);
+        let failed_to_start =
+            logged.any(|(cause, step)| step == Some(Step::Start) && !cause.is_transient());
+        is_predicted || (failed_to_start && !found.needs_only_a_restart())
     };
     assessment.conclusions.iter().filter(|found| found.is_live()).find(is_fatal)
 }

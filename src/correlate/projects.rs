@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::{Assessment, assess, excuses, subject};
+use super::{assess, excuses, subject};
 use crate::base::{App, text};
 use crate::collect::{Case, MachineInfo, Origin, OtherProject};
-use crate::rules::hosts::claude_code;
 
 /// The projects in whose latest session a server failed, each with those servers.
 pub fn failing(case: &Case) -> impl Iterator<Item = (PathBuf, Vec<String>)> {
@@ -20,9 +19,9 @@ fn failing_servers(case: &Case, project: &OtherProject) -> Vec<String> {
     let mut session = Case::new(machine, Default::default(), project.latest_session.clone());
     excuses::settle(&mut session);
     let assessments = subject::gather(&session).into_iter().map(|it| assess(&session, it));
-    let names = assessments.filter(Assessment::has_fault).filter_map(|each| each.subject.name);
     // A hosted connector is the same in every project.
-    text::distinct(names.filter(|name| !claude_code::is_hosted(name)))
+    let failing = assessments.filter(|each| each.has_fault() && !each.subject.is_hosted());
+    text::distinct(failing.filter_map(|each| each.subject.name))
 }
 
 /// The servers that are defined only for other projects, each with that project's folder.

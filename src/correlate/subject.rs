@@ -5,6 +5,7 @@ use crate::collect::Case;
 use crate::config::{Scope, Server, Status};
 use crate::rules::causes::Cause;
 use crate::rules::hosts::{CommandLine, claude_code};
+use crate::scan::Channel;
 use crate::scan::{Launcher, ServerKey, ServerLog, Strength};
 
 #[derive(Debug, Default, Clone)]
@@ -183,9 +184,15 @@ impl<'a> Subject<'a> {
         )
     }
 
-    /// A connector of claude.ai, which no config here defines.
+    /// Whether it is a connector of claude.ai. A config's own server may have a name like one,
+    /// and only a local program writes to stderr.
     pub fn is_hosted(&self) -> bool {
+        let has_stderr = |log: &ServerLog| {
+            !log.banner.is_empty() || log.lines().any(|line| line.channel == Channel::Stderr)
+        };
         self.name.as_deref().is_some_and(claude_code::is_hosted)
+            && self.definition.is_none()
+            && !self.logs().any(has_stderr)
     }
 
     pub fn logs(&self) -> impl Iterator<Item = &'a ServerLog> + Clone {

@@ -27,12 +27,12 @@ pub fn of_diagnosis(case: &Case, assessments: &[Assessment]) -> Verdict {
         !each.has_own_entry && staleness::why_gone(case, &each.subject).is_none()
     };
     let any = |stage| assessments.iter().filter(counts).any(|each| each.stage == stage);
-    let is_incomplete = case.logs.overflowed
+    let is_incomplete = has_dropped_servers(case)
         || mixes_homes(case)
         || case.probe.as_ref().is_some_and(crate::collect::Probe::has_gap)
         || case.unread.iter().any(|unread| unread.is_gap)
         || any(Stage::Failed)
-        || assessments.iter().any(Assessment::is_missing);
+        || assessments.iter().any(|each| each.is_missing() || each.is_in_doubt());
     if assessments.iter().any(Assessment::has_fault) {
         Verdict::Problems
     } else if (any(Stage::Connected) || any(Stage::CallSucceeded)) && !is_incomplete {
@@ -63,4 +63,9 @@ pub fn mixes_homes(case: &Case) -> bool {
         start.map(|end| path[..end].to_owned())
     };
     text::distinct(folders.into_iter().filter_map(home)).len() > 1
+}
+
+/// Whether the logs name more servers than the limit, and the one asked about may be among those left out.
+pub fn has_dropped_servers(case: &Case) -> bool {
+    case.logs.overflowed && !case.logs.server_logs.values().any(|log| log.is_wanted)
 }

@@ -10,7 +10,7 @@ pub fn is_desktop_running(machine: &Machine) -> bool {
 /// Claude Code's program has the same name, so it goes by the folder.
 fn is_desktop(program: &str) -> bool {
     pattern!(
-        DESKTOP = r"(?i)/Claude\.app/Contents/MacOS/Claude$|\\(?:AnthropicClaude|WindowsApps\\Claude_[^\\]*)\\(?:[^\\]*\\)?claude\.exe$|/claude-desktop(?:/|$)"
+        DESKTOP = r"(?i)/Claude\.app/Contents/MacOS/Claude$|\\(?:AnthropicClaude|WindowsApps\\(?:AnthropicPBC\.)?Claude_[^\\]*)\\(?:[^\\]*\\)?claude\.exe$|/claude-desktop(?:/|$)"
     );
     DESKTOP.is_match(program)
 }
@@ -55,6 +55,7 @@ mod tests {
             "/Applications/Claude.app/Contents/MacOS/Claude",
             r"C:\Users\a\AppData\Local\AnthropicClaude\app-1.1.0\claude.exe",
             r"C:\Program Files\WindowsApps\Claude_1.1.0.0_x64__pzs8sxrjxfjjc\app\Claude.exe",
+            r"C:\Program Files\WindowsApps\AnthropicPBC.Claude_1.1.0.0_x64__fnn82j28hfe8t\app\claude.exe",
         ];
         assert!(apps.into_iter().all(is_desktop));
         assert!(

@@ -180,7 +180,7 @@ fn rank(data: &DataFolder, logged: Option<&str>, live_logs: Option<&str>) -> [bo
     let is_other_edition =
         is_third_party(&config) != live_logs.is_some_and(|logs| is_third_party(&tail(logs)));
     [
-        data.path.join(".user-data-left").exists(),
+        is_abandoned(&data.path),
         !is_logged,
         is_other_edition,
         !is_used,
@@ -189,4 +189,9 @@ fn rank(data: &DataFolder, logged: Option<&str>, live_logs: Option<&str>) -> [bo
             && live_logs.is_none()
             && !config.ends_with("/claude/claude_desktop_config.json"),
     ]
+}
+
+fn is_abandoned(data_folder: &Path) -> bool {
+    let mut entries = std::fs::read_dir(data_folder).into_iter().flatten().flatten();
+    entries.any(|entry| name_of(&entry.path()).starts_with(desktop::ABANDONED_MARKER))
 }

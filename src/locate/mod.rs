@@ -16,6 +16,7 @@ use serde::Serialize;
 use crate::base::paths::{join, name_of, real};
 use crate::base::{Os, Unread, limits, text};
 use crate::rules::hosts::claude_code;
+use crate::rules::hosts::desktop::PACKAGES;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -103,6 +104,11 @@ impl Locator {
 
     pub fn home(&self) -> Option<&Path> {
         self.profiles.first().map(|profile| profile.home.as_path())
+    }
+
+    /// mcpwhy's own folder, in each layout that is searched.
+    pub fn state_folders(&self) -> Vec<PathBuf> {
+        self.profiles.iter().map(Profile::state).collect()
     }
 
     /// `~/.claude.json`, or what replaces it.
@@ -216,7 +222,9 @@ impl Locator {
         let mut files = Vec::new();
         for profile in self.profiles.clone() {
             // What a child of a packaged app writes can land in the package's own copy of the folder.
-            let redirected = expand(&profile.cache, "Packages/Claude_*/LocalCache/Local/mcpwhy");
+            let redirected = PACKAGES.iter().flat_map(|package| {
+                expand(&profile.cache, &format!("{package}/LocalCache/Local/mcpwhy"))
+            });
             for state in std::iter::once(profile.state()).chain(redirected) {
                 let found = self.list(&state.join(WRAP_RECORDS));
                 self.note_files(PlaceKind::WrapRecords, &state.join(WRAP_RECORDS), &found);

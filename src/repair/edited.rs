@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use super::Skip;
 use crate::base::files;
 use crate::base::paths::real;
+use crate::collect::journal::Versions;
 use crate::config::edit::{Edit, find};
 use crate::config::{Document, Encoding, Json, syntax};
 
-const SHARED_FILE: &str = ".mcp.json";
+pub(super) const SHARED_FILE: &str = ".mcp.json";
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 #[derive(Debug, Clone)]
@@ -31,14 +32,14 @@ pub struct EditedFile {
 }
 
 impl EditedFile {
-    fn read(file: &Path) -> io::Result<EditedFile> {
+    pub(super) fn read(file: &Path) -> io::Result<EditedFile> {
         let original = read_if_there(file)?;
         let document = Document::read("", &mut original.as_deref().unwrap_or_default())?;
         let text = if document.text.trim().is_empty() { "{}\n".to_owned() } else { document.text };
         Ok(EditedFile { original, text, encoding: document.encoding, edits: Vec::new() })
     }
 
-    fn apply(&mut self, edit: &FileEdit) -> Option<()> {
+    pub(super) fn apply(&mut self, edit: &FileEdit) -> Option<()> {
         match (edit, self.encoding) {
             // Its text is not known for certain, so it cannot be written back.
             (_, Encoding::Other) => return None,
@@ -56,10 +57,14 @@ impl EditedFile {
         [mark, &self.text].concat().into_bytes()
     }
 
+    fn original_text(&self) -> Option<String> {
+        Some(Document::read("", &mut self.original.as_deref()?).ok()?.text)
+    }
+
     /// The same edits on the file as it is now, unless what they touch has changed.
     fn rebased(&self, file: &Path) -> Option<EditedFile> {
         let mut fresh = EditedFile::read(file).ok()?;
-        let before = Document::read("", &mut self.original.as_deref()?).ok()?.text;
+        let before = self.original_text()?;
         let (before, now) = (Json::parse(&before).ok()?, Json::parse(&fresh.text).ok()?);
         let is_untouched = |edit: &FileEdit| {
             let FileEdit::Json(edit) = edit else { return false };
@@ -122,6 +127,16 @@ impl EditedFiles {
             edited_files.0.get(file).map(EditedFile::bytes)
         };
         self.paths().filter(move |file| bytes(self, file) != bytes(earlier, file))
+    }
+
+    /// Each file's text as it is on the disk and as it will be.
+    pub fn versions(&self) -> Vec<Versions> {
+        let versions = |(file, edited): (&PathBuf, &EditedFile)| Versions {
+            file: file.clone(),
+            before: edited.original_text().unwrap_or_default(),
+            after: edited.text.clone(),
+        };
+        self.0.iter().map(versions).collect()
     }
 
     pub fn contents(&self) -> BTreeMap<PathBuf, Vec<u8>> {

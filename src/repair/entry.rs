@@ -3,49 +3,29 @@
 use serde_json::{Value, json};
 
 use super::Skip;
+use super::values::{Shell, ValueSource, WantedValue};
 use crate::config::secrecy::{is_credential, secrets_of_variable};
-use crate::config::{Field, Form, Part, Reference, Server};
+use crate::config::{Field, Form, Part, Reference};
 use crate::rules::hosts::{CommandLine, desktop};
 
-/// A value that only the user has.
-pub struct WantedValue<'a> {
-    /// The variable that would hold it.
-    pub name: &'a str,
-    pub is_secret: bool,
-    /// The value that is there and does not work.
-    pub stale: Option<&'a str>,
-    pub default: Option<&'a str>,
-    /// A variable of this name may be meant for another server.
-    pub is_ambiguous: bool,
-}
-
-impl WantedValue<'_> {
-    pub fn new(name: &str, is_secret: bool) -> WantedValue<'_> {
-        WantedValue { name, is_secret, stale: None, default: None, is_ambiguous: false }
-    }
-}
-
-/// The environment, or a person at a prompt.
-pub trait ValueSource {
-    fn value(&mut self, wanted: &WantedValue) -> Option<String>;
-}
-
-pub fn ask(source: &mut dyn ValueSource, wanted: &WantedValue) -> Result<String, Skip> {
-    source.value(wanted).ok_or_else(|| Skip::NoValue(wanted.name.to_owned()))
-}
-
-/// A field with values in place of the references that nothing else will fill in.
+/// A field with values in place of the references that nothing else will fill in. With `only`, just
+/// those to these variables.
 pub fn filled(
-    server: &Server,
+    shell: Shell,
     field: &Field,
+    only: Option<&[String]>,
     source: &mut dyn ValueSource,
 ) -> Result<String, Skip> {
+    let server = shell.server;
     let launch = CommandLine::of(server);
+    let is_open = |it: &&Reference| {
+        !launch.fills(server, field, it) && only.is_none_or(|names| names.contains(&it.name))
+    };
     let (mut value, mut rest) = (String::new(), 0);
-    for reference in field.references.iter().filter(|it| !launch.fills(server, field, it)) {
+    for reference in field.references.iter().filter(is_open) {
         value.extend([
             &field.value[rest..reference.span.start],
-            &value_of(server, field, reference, source)?,
+            &value_of(shell, field, reference, source)?,
         ]);
         rest = reference.span.end;
     }
@@ -53,11 +33,13 @@ pub fn filled(
 }
 
 fn value_of(
-    server: &Server,
+    shell: Shell,
     field: &Field,
     reference: &Reference,
     source: &mut dyn ValueSource,
 ) -> Result<String, Skip> {
+    let server = shell.server;
+    let is_word = matches!(field.part, Part::Command | Part::Argument(_));
     let package = server.owner.package.as_ref();
     if let Some(package) = package.filter(|_| reference.name == desktop::PLUGIN_ROOT) {
         return Ok(package.folder.clone());
@@ -66,7 +48,7 @@ fn value_of(
         && (field.is_credential
             || is_credential(&reference.name)
             || server.setting(reference).is_some_and(|it| it.sensitive));
-    if is_secret && field.part.key().is_none() {
+    if is_secret && is_word {
         return Err(Skip::SecretInArgument);
     }
     let (name, default) = match (&reference.form, reference.name.strip_prefix("user_config.")) {
@@ -80,21 +62,24 @@ fn value_of(
         (Form::Variable { default }, _) => (reference.name.clone(), default.as_ref()),
         _ => (reference.name.clone(), None),
     };
-    let value = ask(
-        source,
-        &WantedValue { default: default.map(String::as_str), ..WantedValue::new(&name, is_secret) },
-    )?;
+    let wanted = WantedValue {
+        name: &name,
+        in_shell: shell.for_reference(&name),
+        default: default.map(String::as_str),
+    };
+    let value = source.value(&wanted)?.value;
     let holds_secret = !desktop::is_system_variable(&name)
         && secrets_of_variable(&name, &value).iter().any(|secret| secret.is_credential);
-    if holds_secret && field.part.key().is_none() { Err(Skip::SecretInArgument) } else { Ok(value) }
+    if holds_secret && is_word { Err(Skip::SecretInArgument) } else { Ok(value) }
 }
 
 /// A plugin's entry for Claude Desktop's config, where nothing is filled in.
-pub fn own_copy(server: &Server, source: &mut dyn ValueSource) -> Result<Value, Skip> {
+pub fn own_copy(shell: Shell, source: &mut dyn ValueSource) -> Result<Value, Skip> {
+    let server = shell.server;
     let (launch, mut entry, mut arguments) =
         (CommandLine::of(server), json!({ "command": "", "args": [] }), Vec::new());
     for field in &server.fields {
-        let value = filled(server, field, source)?;
+        let value = filled(shell, field, None, source)?;
         match &field.part {
             Part::Command => entry["command"] = value.into(),
             Part::Argument(_) => arguments.push(value),
@@ -107,7 +92,10 @@ pub fn own_copy(server: &Server, source: &mut dyn ValueSource) -> Result<Value, 
             .iter()
             .filter(|it| launch.mcp_remote_reads(server, field) && !server.sets_env(&it.name));
         for Reference { name, .. } in for_bridge {
-            entry["env"][name] = ask(source, &WantedValue::new(name, true))?.into();
+            entry["env"][name] = source
+                .value(&WantedValue { name, in_shell: shell.for_reference(name), default: None })?
+                .value
+                .into();
         }
     }
     // The host gives a plugin's server this one, and the copy is no plugin's.

@@ -1,30 +1,55 @@
 //! Turns a finding's remedy into edits of the user's configs, and writes them without losing anything.
 //!
-//! `plan` makes the edits, `edited` holds their result in memory, where it can be judged again, and
-//! `backup` writes it and takes it back.
+//! `plan` makes the edits, `edited` holds their result in memory, where it can be judged again,
+//! `backup` writes it, and `undo` takes it back.
 
 pub mod backup;
 mod edited;
 mod entry;
+mod exposure;
+mod lock;
 mod plan;
+pub mod undo;
+mod values;
+
+use std::path::PathBuf;
 
 pub use edited::EditedFiles;
 use edited::FileEdit;
-pub use entry::{ValueSource, WantedValue};
-pub use plan::Planner;
+pub use exposure::Exposure;
+pub use plan::{Planned, Planner};
+pub use values::{Doubt, ShellValue, Supplied, ValueSource, WantedValue};
+
+/// Why an edit is made only after a yes at a prompt.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Consent {
+    /// The host would start servers that the user had not given it. Each comes with its entry's text.
+    GivesEntries(Vec<(String, String)>),
+    /// It is in this project, which is not the current folder's.
+    OtherProject(PathBuf),
+    /// A secret would go into this file, where others may see it.
+    ExposesSecret(PathBuf, Exposure),
+}
 
 /// Why a remedy is left.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Skip {
     /// Nobody gave this variable a value, or a new one.
     NoValue(String),
+    /// The shell has a value for this variable, which may be meant for something else.
+    DoubtfulValue(String, Doubt),
+    /// What was pasted for this variable is not one whole value.
+    BrokenValue(String),
     SecretInArgument,
+    SecretInTeamsFile,
+    /// The edit belongs in the user's own copy of a team's entry, and that copy would start unasked.
+    NotApproved,
     /// Something else stands where the edit would go.
     NoPlace,
     /// A link makes the file one with this other, which has other readers.
     Linked(String),
-    /// It is an approval, and there is nobody to ask.
-    NeedsPrompt,
+    /// There is nobody to ask.
+    NeedsConsent(Consent),
     /// The fault would still be there.
     NoEffect,
     /// With the file, and what is wrong.

@@ -4,76 +4,161 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::entry::{self, ValueSource, WantedValue, ask};
-use super::{EditedFiles, FileEdit, Skip};
+use super::edited::SHARED_FILE;
+use super::values::{Doubt, Shell, ShellValue, ValueSource, WantedValue};
+use super::{Consent, EditedFiles, Exposure, FileEdit, Skip, entry};
 use crate::base::paths::join;
-use crate::base::text::pattern;
 use crate::collect::{Case, OwnMachine};
 use crate::config::edit::{Edit, Keys, find};
-use crate::config::secrecy::is_credential;
+use crate::config::secrecy::{self, looks_secret};
 use crate::config::{Change, Destination, Field, Json, Part, Remedy, Scope, Server, Slot};
+use crate::locate::ProjectChoice;
 
 const SERVERS: &str = "mcpServers";
 
 pub struct Planner<'a> {
-    pub case: &'a Case,
-    pub local: &'a OwnMachine,
+    case: &'a Case,
+    local: &'a OwnMachine,
+    /// The servers as they were before any edit of this run.
+    originals: &'a [Server],
+    edited_files: EditedFiles,
+    source: &'a mut dyn ValueSource,
+    consents: Vec<Consent>,
+}
+
+/// The files with a remedy in them, and what the user must agree to. A safe edit has no such thing.
+pub struct Planned {
     pub edited_files: EditedFiles,
-    pub source: &'a mut dyn ValueSource,
+    pub consents: Vec<Consent>,
+}
+
+/// A change with its value, where it needed one from the user.
+struct Resolved {
+    /// Its keys start at the entry.
+    edit: Edit,
+    /// It holds a value that is this user's alone.
+    is_personal: bool,
 }
 
 fn keys<T: AsRef<str>>(above: &[T], below: &[&str]) -> Keys {
     above.iter().map(AsRef::as_ref).chain(below.iter().copied()).map(str::to_owned).collect()
 }
 
-fn keys_of(entry: &[String], part: &Part) -> Keys {
-    match part {
-        Part::Command => keys(entry, &["command"]),
-        Part::Url => keys(entry, &["url"]),
-        Part::Argument(index) => keys(entry, &["args", &index.to_string()]),
-        Part::Env(key) => keys(entry, &["env", key]),
-        Part::Header(key) => keys(entry, &["headers", key]),
+fn keys_of(slot: &Slot) -> Keys {
+    let keys = |keys: &[&str]| keys.iter().map(|key| (*key).to_owned()).collect();
+    match slot {
+        Slot::Key(key) => keys(&[key]),
+        Slot::Field(Part::Command) => keys(&["command"]),
+        Slot::Field(Part::Url) => keys(&["url"]),
+        Slot::Field(Part::Argument(index)) => keys(&["args", &index.to_string()]),
+        Slot::Field(Part::Env(key)) => keys(&["env", key]),
+        Slot::Field(Part::Header(key)) => keys(&["headers", key]),
     }
 }
 
-impl Planner<'_> {
-    /// The files with the remedy in them. `file` is the config in which the fault is.
+fn set(part: &Part, text: String) -> Edit {
+    Edit::Set(keys_of(&Slot::Field(part.clone())), Value::String(text))
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(
+        case: &'a Case,
+        originals: &'a [Server],
+        edited_files: EditedFiles,
+        source: &'a mut dyn ValueSource,
+    ) -> Option<Planner<'a>> {
+        Some(Planner {
+            case,
+            local: case.local.as_ref()?,
+            originals,
+            edited_files,
+            source,
+            consents: Vec::new(),
+        })
+    }
+
+    /// `file` is the config in which the fault is.
     pub fn apply(
         mut self,
         remedy: &Remedy,
         server: Option<&Server>,
         file: &Path,
-    ) -> Result<EditedFiles, Skip> {
+    ) -> Result<Planned, Skip> {
+        let before = self.edited_files.clone();
         match (remedy, server) {
-            (Remedy::Syntax, _) => self.edited_files.edit(file, FileEdit::MendSyntax),
-            (Remedy::Resave, _) => self.edited_files.edit(file, FileEdit::Resave),
+            (Remedy::Syntax, _) => self.edit_file(file, FileEdit::MendSyntax),
+            (Remedy::Resave, _) => self.edit_file(file, FileEdit::Resave),
             (Remedy::RenameKey(key), _) => {
                 self.edit(file, Edit::Rename(vec![key.clone()], SERVERS.to_owned()))
             }
             (Remedy::Move { from, names, to }, _) => self.move_entries(file, from, names, *to),
-            (Remedy::SetVariables(names), _) => {
-                names.iter().try_for_each(|name| self.ask_for_setting(name))
-            }
-            (Remedy::Entry(changes), Some(server)) => self.change_entry(server, changes),
+            (Remedy::Entry(changes), Some(server)) => self.change_entry(server, changes, false),
+            (Remedy::LocalCopy(changes), Some(server)) => self.change_entry(server, changes, true),
             (Remedy::CopyToDesktop, Some(server)) => self.copy_to_desktop(server),
-            (Remedy::Approve, Some(server)) => {
-                let settings = join(&self.local.around.project, ".claude/settings.local.json");
-                self.edit(
-                    &settings,
-                    Edit::Insert(
-                        keys(&["enabledMcpjsonServers"], &[]),
-                        usize::MAX,
-                        vec![server.name.clone()],
-                    ),
-                )
-            }
+            (Remedy::Approve, Some(server)) => self.approve(server),
             (_, None) => Err(Skip::NoPlace),
         }?;
-        Ok(self.edited_files)
+        let changed: Vec<PathBuf> =
+            self.edited_files.files_changed_since(&before).map(Path::to_owned).collect();
+        changed.first().ok_or(Skip::NoEffect)?;
+        for file in changed {
+            self.guard_secrets(&file, &before.text_of(&file)?)?;
+        }
+        Ok(Planned { edited_files: self.edited_files, consents: self.consents })
+    }
+
+    fn require(&mut self, consent: Consent) {
+        if !self.consents.contains(&consent) {
+            self.consents.push(consent);
+        }
+    }
+
+    /// Looks at who could read a secret that the file did not hold in its `old` text.
+    fn guard_secrets(&mut self, file: &Path, old: &str) -> Result<(), Skip> {
+        let is_new_secret = |secret: &secrecy::Secret| {
+            let as_json = Value::from(&*secret.value).to_string();
+            (secret.is_credential || looks_secret(&secret.value))
+                && !old.contains(&secret.value)
+                && !old.contains(as_json.trim_matches('"'))
+        };
+        // A secret is also learnt in forms that no file holds, such as decoded.
+        let known = secrecy::secrets(old);
+        let mut now = secrecy::secrets(&self.edited_files.text_of(file)?).into_iter();
+        if !now
+            .any(|secret| is_new_secret(&secret) && known.iter().all(|it| it.value != secret.value))
+        {
+            return Ok(());
+        }
+        if file.ends_with(SHARED_FILE) {
+            return Err(Skip::SecretInTeamsFile);
+        }
+        Exposure::of(file)
+            .into_iter()
+            .for_each(|how| self.require(Consent::ExposesSecret(file.to_owned(), how)));
+        Ok(())
     }
 
     fn edit(&mut self, file: &Path, edit: Edit) -> Result<(), Skip> {
-        self.edited_files.edit(file, FileEdit::Json(edit))
+        self.edit_file(file, FileEdit::Json(edit))
+    }
+
+    fn edit_file(&mut self, file: &Path, edit: FileEdit) -> Result<(), Skip> {
+        let is_local_scope = matches!(&edit, FileEdit::Json(edit) if edit.keys().first().is_some_and(|key| key == "projects"));
+        if let Some(ProjectChoice::MostRecent(project)) = &self.case.project_choice
+            && (is_local_scope || self.is_projects(file))
+        {
+            self.require(Consent::OtherProject(project.clone()));
+        }
+        self.edited_files.edit(file, edit)
+    }
+
+    /// Whether a file came with the project, so that anybody may have written it.
+    fn is_projects(&self, file: &Path) -> bool {
+        let around = &self.local.around;
+        let in_claude_folder = self.local.user_settings.parent() == file.parent();
+        let in_project =
+            file.starts_with(&around.project) && !around.home.starts_with(&around.project);
+        !in_claude_folder && (in_project || file.ends_with(SHARED_FILE))
     }
 
     /// The JSON text that stands at a place.
@@ -97,9 +182,39 @@ impl Planner<'_> {
         config.and_then(|config| config.path.as_ref()).map(PathBuf::from).ok_or(Skip::NoPlace)
     }
 
+    fn shell<'s>(&self, server: &'s Server) -> Shell<'s>
+    where
+        'a: 's,
+    {
+        Shell {
+            around: &self.local.around,
+            server,
+            originals: self.originals,
+            servers: &self.case.inventory.declared.servers,
+        }
+    }
+
     fn copy_to_desktop(&mut self, server: &Server) -> Result<(), Skip> {
-        let copy = entry::own_copy(server, self.source)?;
+        let copy = entry::own_copy(self.shell(server), self.source)?;
         self.add(&self.desktop_config()?, Edit::Set(keys(&[SERVERS], &[&server.name]), copy))
+    }
+
+    fn approve(&mut self, server: &Server) -> Result<(), Skip> {
+        let entry = server.entry.value().ok_or(Skip::NoPlace)?.raw().to_owned();
+        self.require(Consent::GivesEntries(vec![(server.name.clone(), entry)]));
+        let settings = join(&self.local.around.project, ".claude/settings.local.json");
+        self.edit(
+            &settings,
+            Edit::Insert(
+                keys(&["enabledMcpjsonServers"], &[]),
+                usize::MAX,
+                vec![server.name.clone()],
+            ),
+        )
+    }
+
+    fn local_scope(&self) -> Keys {
+        keys(&["projects", &self.case.inventory.project_key, SERVERS], &[])
     }
 
     fn move_entries(
@@ -120,10 +235,20 @@ impl Planner<'_> {
             Destination::Project => (local.around.project.join(".mcp.json"), vec![SERVERS]),
             Destination::Desktop => (self.desktop_config()?, vec![SERVERS]),
         };
+        let mut entries = Vec::new();
         for name in names {
             let entry = self.at(file, &keys(from, &[name]))?.ok_or(Skip::NoPlace)?;
             self.edit(file, Edit::Remove(keys(from, &[name])))?;
-            self.add(&target, Edit::SetText(keys(&map, &[name]), entry))?;
+            self.add(&target, Edit::SetText(keys(&map, &[name]), entry.clone()))?;
+            entries.push((name.clone(), entry));
+        }
+        // Under another editor's key, or in a group of their own, servers may be meant to stay unread.
+        let was_set_apart = to == Destination::SameFile
+            && from.last().is_some_and(|key| {
+                key != SERVERS && self.at(file, &keys(from, &["command"])) == Ok(None)
+            });
+        if was_set_apart || (to != Destination::SameFile && self.is_projects(file)) {
+            self.require(Consent::GivesEntries(entries));
         }
         match self.at(file, from)? {
             Some(rest) if rest == "{}" && !from.is_empty() => {
@@ -146,38 +271,79 @@ impl Planner<'_> {
             .ok_or(Skip::NoPlace)
     }
 
-    fn change_entry(&mut self, server: &Server, changes: &[Change]) -> Result<(), Skip> {
-        let entry = self.place_of(server)?;
-        let place = |slot: &Slot| match slot {
-            Slot::Key(key) => keys(&entry, &[key]),
-            Slot::Field(part) => keys_of(&entry, part),
-        };
-        let set = |part: &Part, text: String| Edit::Set(keys_of(&entry, part), Value::String(text));
-        for change in changes {
-            let edit = match change {
-                Change::Set(slot, value) => Edit::Set(place(slot), value.clone()),
-                Change::RenameKey(old, new) => {
-                    Edit::Rename(keys(&entry, &[old]), (*new).to_owned())
-                }
-                Change::Remove(slot) => Edit::Remove(place(slot)),
-                Change::InsertArguments(index, words) => {
-                    Edit::Insert(keys(&entry, &["args"]), *index, words.clone())
-                }
-                Change::Tidy(part, text) => set(part, text.clone()),
-                Change::Supply(part, name) => set(part, self.supplied(server, part, name)?),
-                Change::Fill(part) => set(
-                    part,
-                    entry::filled(server, server.field(part).ok_or(Skip::NoPlace)?, self.source)?,
-                ),
-            };
-            self.edit(server.entry.file.as_ref(), edit)?;
+    /// The team's file gets only what holds for everyone. `is_personal` says that the changes do not.
+    fn change_entry(
+        &mut self,
+        server: &Server,
+        changes: &[Change],
+        is_personal: bool,
+    ) -> Result<(), Skip> {
+        let (mut file, mut entry) = (PathBuf::from(&server.entry.file), self.place_of(server)?);
+        let resolved = self.resolve_all(server, changes)?;
+        if server.owner.scope == Scope::Project
+            && (is_personal || resolved.iter().any(|it| it.is_personal))
+        {
+            (file, entry) = (self.local.global_config.clone(), self.copy_to_local_scope(server)?);
         }
-        Ok(())
+        resolved.into_iter().try_for_each(|it| self.edit(&file, it.edit.under(&entry)))
     }
 
-    /// A field's new text. A project's file is shared, so it gets a reference, and the user's own
-    /// settings the value.
-    fn supplied(&mut self, server: &Server, part: &Part, name: &str) -> Result<String, Skip> {
+    /// A local-scope entry starts without approval, so only a server that has it is copied.
+    fn copy_to_local_scope(&mut self, server: &Server) -> Result<Keys, Skip> {
+        if !server.starts() {
+            return Err(Skip::NotApproved);
+        }
+        let entry =
+            server.entry.value().and_then(|entry| entry.raw().parse().ok()).ok_or(Skip::NoPlace)?;
+        let place = keys(&self.local_scope(), &[&server.name]);
+        self.add(&self.local.global_config, Edit::Set(place.clone(), entry))?;
+        Ok(place)
+    }
+
+    /// Of several credentials that may each be the refused one, a new value for any is enough.
+    fn resolve_all(&mut self, server: &Server, changes: &[Change]) -> Result<Vec<Resolved>, Skip> {
+        let (mut resolved, mut passed_over) = (Vec::new(), None);
+        for change in changes {
+            match (self.resolve(server, change), change) {
+                (
+                    Err(skip @ (Skip::NoValue(_) | Skip::DoubtfulValue(..))),
+                    Change::SupplyIfRefused(..),
+                ) => _ = passed_over.get_or_insert(skip),
+                (outcome, _) => resolved.push(outcome?),
+            }
+        }
+        passed_over.filter(|_| resolved.is_empty()).map_or(Ok(resolved), Err)
+    }
+
+    fn resolve(&mut self, server: &Server, change: &Change) -> Result<Resolved, Skip> {
+        let edit = match change {
+            Change::Set(slot, value) => Edit::Set(keys_of(slot), value.clone()),
+            Change::RenameKey(old, new) => Edit::Rename(keys(&[old], &[]), (*new).to_owned()),
+            Change::Remove(slot) => Edit::Remove(keys_of(slot)),
+            Change::InsertArguments(index, words) => {
+                Edit::Insert(keys(&["args"], &[]), *index, words.clone())
+            }
+            Change::Tidy(part, text) => set(part, text.clone()),
+            Change::Fill(part, names) => {
+                let field = server.field(part).ok_or(Skip::NoPlace)?;
+                set(part, entry::filled(self.shell(server), field, Some(names), self.source)?)
+            }
+            Change::Supply(part, name) => return self.supplied(server, part, name, None),
+            Change::SupplyIfRefused(part, name) => {
+                return self.supplied(server, part, name, Some(Doubt::OneOfSeveral));
+            }
+        };
+        Ok(Resolved { edit, is_personal: false })
+    }
+
+    /// A field's new value. Where the shell has it, the team's file gets a reference to it instead.
+    fn supplied(
+        &mut self,
+        server: &Server,
+        part: &Part,
+        name: &str,
+        doubt: Option<Doubt>,
+    ) -> Result<Resolved, Skip> {
         let field = server.field(part);
         let (old, bare_key) =
             (field.map(|it| it.value.as_str()), field.and_then(Field::key_without_one_bearer));
@@ -185,47 +351,24 @@ impl Planner<'_> {
         let scheme = schemes
             .find(|it| bare_key.is_some() || old.is_some_and(|old| old.starts_with(it)))
             .unwrap_or_default();
-        let is_secret = is_credential(name) || field.is_some_and(|field| field.is_credential);
-        let wanted = WantedValue {
-            stale: old.map(|old| old.trim_start_matches(scheme)),
-            // The old key may be right, once it has its scheme.
-            default: bare_key,
-            is_ambiguous: self.is_ambiguous(name),
-            ..WantedValue::new(name, is_secret)
-        };
-        let value = ask(self.source, &wanted)?;
-        let value = value.strip_prefix(scheme).unwrap_or(&value);
-        if server.owner.scope != Scope::Project {
-            return Ok(format!("{scheme}{value}"));
-        }
-        if self.local.around.settings.get(name).is_none_or(|set| set.value != value) {
-            // A value that is there already is some other server's.
-            self.add(&self.local.user_settings, setting(name, value))?;
-        }
-        Ok(format!("{scheme}${{{name}}}"))
+        let refused = old
+            .filter(|old| !old.is_empty() && !secrecy::holds_blank(old))
+            .map(|old| old.trim_start_matches(scheme));
+        let in_shell = self
+            .shell(server)
+            .for_field(name, refused)
+            .map(|it| ShellValue { doubt: it.doubt.or(doubt), ..it });
+        // The old key may be right, once it has its scheme.
+        let supplied = self.source.value(&WantedValue { name, in_shell, default: bare_key })?;
+        let value = supplied.value.strip_prefix(scheme).unwrap_or(&supplied.value);
+        let is_reference = server.owner.scope == Scope::Project
+            && supplied.is_from_shell
+            && value == supplied.value;
+        let text =
+            if is_reference { format!("{scheme}${{{name}}}") } else { format!("{scheme}{value}") };
+        Ok(Resolved {
+            edit: set(part, text),
+            is_personal: !is_reference && Some(value) != bare_key,
+        })
     }
-
-    fn ask_for_setting(&mut self, name: &str) -> Result<(), Skip> {
-        let stale = self.local.around.settings.get(name).map(|set| set.value.as_str());
-        let value = ask(
-            self.source,
-            &WantedValue { stale, ..WantedValue::new(name, is_credential(name)) },
-        )?;
-        self.edit(&self.local.user_settings, setting(name, &value))
-    }
-
-    /// A name such as `API_KEY` says nothing of whose it is.
-    fn is_ambiguous(&self, name: &str) -> bool {
-        pattern!(
-            GENERIC =
-                r"(?i)^(?:_?(?:api|key|token|secret|access|auth|bearer|client|id|password))+$"
-        );
-        let servers = self.case.inventory.declared.servers.iter();
-        GENERIC.is_match(name)
-            && servers.filter(|server| server.sets_env(name) || server.refers_to(name)).count() > 1
-    }
-}
-
-fn setting(name: &str, value: &str) -> Edit {
-    Edit::Set(keys(&["env"], &[name]), value.into())
 }

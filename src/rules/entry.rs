@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::base::text::pattern;
 use crate::base::{App, Os};
 use crate::config::{
     Change, Flaw, Json, JsonKind, Owner, Part, REMOTE_TYPES, Remedy, Scope, Server, Slot, Snippet,
@@ -75,9 +76,9 @@ fn for_desktop(server: &Server, entry: Json) -> Option<Flaw> {
 
 /// A header would become an argument, where no secret may go.
 fn bridged(entry: Json) -> Option<Remedy> {
-    let url = entry.text("url").filter(|url| is_url(url) && !url.contains(['?', '@']))?;
+    let url = entry.text("url").filter(|url| is_url(url))?;
     let present = ["url", "type", "transport"].into_iter().filter(|key| entry.get(key).is_some());
-    let changes = remedy::bridge_to(&url)
+    let changes = remedy::bridge_to(&url)?
         .into_iter()
         .chain(present.map(|key| Change::Remove(Slot::Key(key))));
     entry.members_of("headers").is_empty().then(|| Remedy::Entry(changes.collect()))
@@ -316,13 +317,12 @@ fn value_types(server: &Server, entry: Json) -> Option<Flaw> {
 
 /// `"C:\new\tools"` is valid JSON, and holds a line break and a tab.
 fn escaped_path(server: &Server, entry: Json) -> Option<Flaw> {
-    let is_mangled = |value: &str| {
-        let control = |c: char| matches!(c, '\n' | '\t' | '\r' | '\u{8}' | '\u{c}');
-        value.starts_with(|c: char| c.is_ascii_alphabetic())
-            && value[1..].strip_prefix(':').is_some_and(|path| {
-                path.starts_with(|c| c == '\\' || control(c)) && path.contains(control)
-            })
-    };
+    // A script or a private key may hold line breaks and indentation, but no control character inside a word.
+    pattern!(
+        MANGLED = r"(?x) [\x08\x0c] | [^\s] [\t\r] [A-Za-z0-9] | ^ [\t\r] [a-z]
+        | ^ (?: [A-Za-z]: | \\ | \.{1,2} | %[A-Za-z]+% ) (?: [^\s\\]* \\ [^\n]* )? [\n\t\r] | ^ \\ [^\s]* \n"
+    );
+    let is_mangled = |value: &str| value.contains(char::is_control) && MANGLED.is_match(value);
     let field = server
         .fields
         .iter()

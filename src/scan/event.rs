@@ -177,7 +177,10 @@ pub enum AppEvent {
     ChatLaunching(String),
     StoppingAll,
     /// A server's command and its arguments, as older builds log them.
-    ArgumentsLogged(Vec<String>),
+    ArgumentsLogged {
+        server: Option<String>,
+        words: Vec<String>,
+    },
     /// The folders of the PATH that Claude Desktop gives its servers.
     PathLogged(Vec<String>),
     /// Nothing happened, but the text may give away the system or a connector's reference.

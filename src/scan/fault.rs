@@ -64,6 +64,8 @@ pub struct Fault {
     pub launch: Option<Line>,
     pub first_seen: Option<Time>,
     pub last: Line,
+    /// Its occurrences are not all in the same words.
+    pub has_varied: bool,
     /// Of the file that holds `last`.
     span: Span,
     other_spans: BTreeSet<Span>,
@@ -84,6 +86,7 @@ impl Fault {
             stderr: Vec::new(),
             follows_a_call: step == Step::Call,
             cleared_by: None,
+            has_varied: false,
             launch: None,
             first_seen: line.time,
             span: (line.time.map(|time| (time.clock(), time.clock())), 1),
@@ -126,6 +129,8 @@ impl Fault {
         if other.last.replaces(&self.last) {
             std::mem::swap(self, &mut other);
         }
+        self.has_varied |=
+            other.has_varied || servers_words(&self.last) != servers_words(&other.last);
         let firsts = self.first_seen.into_iter().chain(other.first_seen);
         self.first_seen = firsts.min_by_key(|time| (time.clock(), matches!(time, Time::Utc(_))));
         other
@@ -171,4 +176,10 @@ impl Fault {
         let single = self.cleared_by.iter_mut().chain(&mut self.launch).chain([&mut self.last]);
         self.quotes.iter_mut().chain(&mut self.stderr).chain(single)
     }
+}
+
+/// A line without the tool's name and the duration that Claude Code puts before a call's error.
+fn servers_words(line: &Line) -> &str {
+    let after_lead = line.text.strip_prefix("Tool '").and_then(|rest| rest.split_once(": "));
+    after_lead.map_or(&line.text, |(_, words)| words)
 }

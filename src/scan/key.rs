@@ -1,6 +1,7 @@
 //! Whose events they are.
 
 use crate::base::{App, text};
+use crate::rules::hosts::claude_code::slug;
 
 /// What started the server, and so which log tells of it. One server can fail under one launcher only.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -53,6 +54,18 @@ impl ServerKey {
                 .as_ref()
                 .map_or_else(|| server.clone(), |plugin| format!("plugin:{plugin}:{server}")),
         )
+    }
+
+    /// Whether `--server` may mean this server. A log folder has its name only as a slug.
+    pub fn may_be_called(&self, wanted: &str) -> bool {
+        let wanted = slug(wanted).to_ascii_lowercase();
+        let names =
+            self.logged_name().into_iter().chain(self.server.clone()).chain(self.plugin.clone());
+        names.map(|name| slug(&name).to_ascii_lowercase()).any(|name| {
+            name == wanted
+                || (name.starts_with("plugin-")
+                    && format!("{name}-").contains(&format!("-{wanted}-")))
+        })
     }
 
     pub fn app(&self) -> Option<App> {

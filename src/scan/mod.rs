@@ -106,3 +106,5 @@ impl Visitor for Reading {
         }
     }
 }
+
+pub use fold::BARE_NOT_FOUND;

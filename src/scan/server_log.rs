@@ -80,6 +80,8 @@ pub struct ServerLog {
     pub faults: Vec<Fault>,
     /// Oldest first.
     pub moments: Vec<Moment>,
+    /// `--server` names it, so it is not dropped when there are too many servers.
+    pub is_wanted: bool,
 }
 
 impl ServerLog {
@@ -110,6 +112,7 @@ impl ServerLog {
     }
 
     pub(super) fn merge(&mut self, other: ServerLog) {
+        self.is_wanted |= other.is_wanted;
         keep_later(&mut self.start, other.start);
         keep_later(&mut self.handshake, other.handshake);
         keep_later(&mut self.list, other.list);

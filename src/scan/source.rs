@@ -16,6 +16,8 @@ pub struct LogSource {
     pub date: Option<Time>,
     /// Faults from before this time are not counted.
     pub since: Option<Time>,
+    /// The name given with `--server`.
+    pub wanted: Option<std::sync::Arc<str>>,
 }
 
 impl LogSource {
@@ -36,6 +38,7 @@ impl LogSource {
             project: of_code.and(above).map(str::to_owned),
             date: None,
             since: None,
+            wanted: None,
         }
     }
 }

@@ -129,12 +129,17 @@ impl Summarizer {
         }
     }
 
+    fn is_wanted(&self, key: &ServerKey) -> bool {
+        self.source.wanted.as_ref().is_some_and(|wanted| key.may_be_called(wanted))
+    }
+
     fn index_of(&mut self, key: ServerKey) -> Option<usize> {
         let key = ServerKey { project: self.source.project.clone(), ..key };
         if let Some(&index) = self.index.get(&key) {
             return Some(index);
         }
-        if self.folds.len() == limits::SERVERS {
+        let limit = if self.is_wanted(&key) { 2 * limits::SERVERS } else { limits::SERVERS };
+        if self.folds.len() >= limit {
             self.summary.overflowed = true;
             return None;
         }
@@ -165,11 +170,13 @@ impl Summarizer {
                     self.folds[index].apply(Event::Stopping, line.clone());
                 }
             }
-            AppEvent::ArgumentsLogged(arguments) => {
-                let secrets = secrecy::secrets_of_command(&arguments);
-                summary
-                    .secrets
-                    .extend(secrets.into_iter().map(|secret| (secret, line.file.clone())));
+            AppEvent::ArgumentsLogged { server, words } => {
+                let secrets = secrecy::secrets_of_command(&words);
+                summary.secrets.extend(
+                    secrets
+                        .into_iter()
+                        .map(|secret| (secret.of_server(server.as_deref()), line.file.clone())),
+                );
                 summary.trim_sets();
             }
             AppEvent::PathLogged(folders) => {
@@ -212,6 +219,7 @@ impl Summarizer {
     pub fn finish(mut self) -> Summary {
         for (key, index) in std::mem::take(&mut self.index) {
             let mut log = self.folds[index].finish();
+            log.is_wanted = self.is_wanted(&key);
             log.lines_mut().for_each(|line| self.place(line));
             let quotes = log.faults.iter().flat_map(|fault| &fault.quotes);
             quotes

@@ -95,7 +95,12 @@ impl Summary {
     pub fn add_server_log(&mut self, key: ServerKey, server_log: ServerLog) {
         self.server_logs.entry(key).or_default().merge(server_log);
         if self.server_logs.len() > limits::SERVERS {
-            self.server_logs.pop_last();
+            let last_unwanted = self.server_logs.iter().rfind(|(_, log)| !log.is_wanted);
+            if let Some(key) =
+                last_unwanted.or(self.server_logs.last_key_value()).map(|(key, _)| key.clone())
+            {
+                self.server_logs.remove(&key);
+            }
             self.overflowed = true;
         }
     }

@@ -192,5 +192,5 @@ fn an_own_entry_without_the_value_is_no_fix() {
         sandbox.write(DESKTOP_CONFIG, own).diagnose().text("/findings/0/fixes/0").to_owned()
     };
     assert!(fix(with_env(json!({}))).contains("ACME_TOKEN"));
-    assert!(fix(with_token("made-up-7c1d90e2b4")).contains("Only a restart"));
+    assert!(fix(with_token("made-up-7c1d90e2b4")).contains("Restart and see"));
 }

@@ -100,14 +100,16 @@ fn a_users_own_server_is_judged_by_its_latest_start_in_any_project() {
 }
 
 #[test]
-fn a_value_that_was_there_before_the_fault_is_no_mend() {
+fn a_newer_file_that_has_the_value_only_calls_for_a_restart_to_see() {
     let log = ServerLog::starting("09:00").stderr("Error: ACME_TOKEN is required").crash();
     let sandbox = log.sandbox();
     let awaits_restart = |seconds_since_1970| {
         sandbox.write(DESKTOP_CONFIG, with_token("made-up-7c1d90e2b4"));
         let file = std::fs::File::options().write(true).open(sandbox.path(DESKTOP_CONFIG)).unwrap();
         file.set_modified(UNIX_EPOCH + Duration::from_secs(seconds_since_1970)).unwrap();
-        sandbox.diagnose().text("/findings/0/fixes/0").contains("Only a restart")
+        let report = sandbox.diagnose();
+        assert_eq!(report.verdict(), "problems");
+        report.text("/findings/0/fixes/0").contains("Restart and see")
     };
     assert_eq!((awaits_restart(1_600_000_000), awaits_restart(1_900_000_000)), (false, true));
 }
@@ -127,4 +129,75 @@ fn a_script_with_another_ending_is_not_the_one_that_is_named() {
         config(json!({ "command": "node", "args": [sandbox.path("server.ts")] })),
     );
     assert_eq!(sandbox.diagnose_as(Os::Linux, &[]).faults(), ["error module-not-found acme"]);
+}
+
+/// Sets when a file or a folder was last written: before every log of these tests, or after.
+#[cfg(unix)]
+fn date(sandbox: &Sandbox, path: &str, is_later: bool) {
+    let seconds = if is_later { 1_900_000_000 } else { 1_600_000_000 };
+    std::fs::File::open(sandbox.path(path))
+        .unwrap()
+        .set_modified(UNIX_EPOCH + Duration::from_secs(seconds))
+        .unwrap();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_success_speaks_only_for_the_set_up_that_it_ran_with() {
+    let sandbox = Sandbox::in_project();
+    sandbox.write_code_log(&code_log(
+        "09:00",
+        &[("debug", "Successfully connected (transport: stdio) in 5ms")],
+    ));
+    let gone = json!({ "command": "npx", "args": ["acme", sandbox.path("docs/gone")] });
+    for (entry, config_is_later, folder_is_later, verdict) in [
+        (json!({ "command": "npx -y acme" }), true, false, "problems"),
+        (json!({ "command": "npx -y acme" }), false, false, "healthy"),
+        (gone.clone(), false, true, "inconclusive"),
+        (gone.clone(), true, false, "inconclusive"),
+        (gone, false, false, "healthy"),
+    ] {
+        sandbox.write(".claude.json", config(entry.clone())).write("docs/other", "");
+        date(&sandbox, ".claude.json", config_is_later);
+        date(&sandbox, "docs", folder_is_later);
+        assert_eq!(sandbox.diagnose_as(Os::Linux, &[]).verdict(), verdict, "{entry}");
+    }
+}
+
+#[test]
+fn since_does_not_hide_a_broken_config() {
+    let sandbox = ServerLog::starting("09:00").handshake().sandbox();
+    sandbox.write(DESKTOP_CONFIG, "{\"mcpServers\": {},}");
+    let report =
+        sandbox.report(&["--home", sandbox.home.to_str().unwrap(), "--since", "2026-12-01"]);
+    assert_eq!(report.faults(), ["error config-invalid"]);
+}
+
+#[test]
+fn a_server_that_crashes_for_a_blank_does_not_start() {
+    let sandbox = ServerLog::starting("09:00").stderr("Error: boom").crash().sandbox();
+    sandbox.write(DESKTOP_CONFIG, with_token("<your token>"));
+    let listing = sandbox.report(&["servers", "--home", sandbox.home.to_str().unwrap()]);
+    assert_eq!(listing.text("/servers/0/status"), "fails");
+}
+
+#[test]
+fn a_local_server_may_be_named_like_a_hosted_connector() {
+    let log = ServerLog::starting("09:00").stderr("Error: boom").crash();
+    let report = crate::sandbox::paste(log.text.replace("[acme]", "[claude-ai-notes]"));
+    assert_eq!(report.faults(), ["error server-crashed claude-ai-notes"]);
+}
+
+#[test]
+fn a_backslash_that_became_a_control_character_is_found_without_a_drive() {
+    for (value, is_mangled) in
+        [("\\nas\u{8}ackup", true), (".\tools", true), ("CORP\tom", true), ("a\n\tb\r\nc", false)]
+    {
+        let sandbox = Sandbox::with(&[(DESKTOP_CONFIG, &with_env(json!({ "SHARE": value })))]);
+        assert_eq!(
+            sandbox.diagnose().faults() == ["warning config-invalid acme"],
+            is_mangled,
+            "{value:?}"
+        );
+    }
 }

@@ -11,6 +11,16 @@ fn every_install_is_found() {
     for (os, data, logs) in [
         (Os::Windows, DATA, None),
         (Os::Windows, package, None),
+        (
+            Os::Windows,
+            "AppData/Local/Packages/AnthropicPBC.Claude_fnn82j28hfe8t/LocalCache/Roaming/Claude",
+            None,
+        ),
+        (
+            Os::Windows,
+            "AppData/Local/Claude-Data/anthropicpbc.claude_fnn82j28hfe8t",
+            Some("AppData/Local/Claude/logs"),
+        ),
         (Os::Windows, package, Some("AppData/Local/Claude/Logs")),
         (
             Os::Windows,
@@ -103,4 +113,25 @@ fn claude_codes_logs_are_found_for_this_project_only() {
             "{root}"
         );
     }
+}
+
+#[test]
+fn a_folder_with_the_apps_marker_is_abandoned() {
+    let left = "AppData/Local/Claude-Data/claude_pzs8sxrjxfjjc";
+    let sandbox = Sandbox::with(&[
+        (&format!("{left}/claude_desktop_config.json"), "{}"),
+        (&format!("{left}/.user-data-left.claude_pzs8sxrjxfjjc"), ""),
+        (DESKTOP_CONFIG, &with_token("${ACME_TOKEN}")),
+    ]);
+    assert_eq!(sandbox.diagnose().faults(), [FOUNDING_CASE]);
+}
+
+#[test]
+fn of_a_synced_plugin_the_latest_generation_is_read() {
+    let store = ".claude/plugins/synced/org_account";
+    let sandbox = Sandbox::with(&[
+        (&format!("{store}/tools/.mcp.json"), &with_token("${OLD_TOKEN}")),
+        (&format!("{store}/tools~g2/.mcp.json"), &with_token("${ACME_TOKEN}")),
+    ]);
+    assert_eq!(sandbox.diagnose_as(Os::Linux, &[]).faults(), ["warning env-unset acme ACME_TOKEN"]);
 }

@@ -98,3 +98,26 @@ fn an_entry_past_the_limit_is_not_taken_for_a_removed_one() {
     sandbox.write(DESKTOP_CONFIG, with_token(&"x".repeat(70_000)));
     assert_eq!(sandbox.diagnose().findings(), ["error server-crashed acme"]);
 }
+
+#[test]
+fn past_the_limit_on_servers_the_one_that_is_asked_for_is_answered() {
+    let healthy = ServerLog::starting("09:00").handshake().text;
+    let others: String =
+        (0..510).map(|number| healthy.replace("[acme]", &format!("[a{number}]"))).collect();
+    let log = others + &ServerLog::starting("09:01").crash().text;
+    let mut servers: serde_json::Map<_, _> = (0..510)
+        .map(|number| (format!("a{number}"), serde_json::json!({ "command": "npx" })))
+        .collect();
+    servers.insert("last".to_owned(), serde_json::json!({ "command": "" }));
+    let config = serde_json::json!({ "mcpServers": servers }).to_string();
+    let sandbox = Sandbox::with(&[("mcp.log", &log), ("claude_desktop_config.json", &config)]);
+    assert_eq!(
+        sandbox.report(&["mcp.log", "--server", "acme"]).faults(),
+        ["error server-crashed acme"]
+    );
+    assert_eq!(sandbox.report(&["mcp.log", "--server", "a509"]).verdict(), "healthy");
+    assert_eq!(
+        sandbox.report(&["claude_desktop_config.json", "--server", "last"]).faults(),
+        ["error config-invalid last"]
+    );
+}

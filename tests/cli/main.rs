@@ -14,6 +14,8 @@ mod cowork;
 mod diagnosis;
 mod each;
 mod fixes;
+#[cfg(target_os = "linux")]
+mod harm;
 mod input;
 mod layouts;
 mod limits;
@@ -29,6 +31,7 @@ mod samples;
 mod secrets;
 mod source;
 mod stored;
+mod undo;
 #[cfg(windows)]
 mod windows;
 #[cfg(unix)]

@@ -150,7 +150,7 @@ fn a_rule_that_denies_every_tool_is_a_fault() {
 }
 
 #[test]
-fn a_404_counts_if_it_names_nothing_and_repeats_and_no_call_has_succeeded() {
+fn what_is_not_found_counts_where_the_caller_cannot_have_asked_for_it() {
     let success = [
         ("debug", "Calling MCP tool: list"),
         ("debug", "Tool 'list' completed successfully in 5ms"),
@@ -160,6 +160,10 @@ fn a_404_counts_if_it_names_nothing_and_repeats_and_no_call_has_succeeded() {
         ("Tracker API 404: Not Found", 1, &[], "healthy"),
         ("Tracker API 404: Not Found", 2, &success, "healthy"),
         ("GET https://example.com/issues/7: 404 Not Found", 2, &[], "healthy"),
+        ("ENOENT: no such file or directory, open 'token.json'", 3, &[], "problems"),
+        ("ENOENT: no such file or directory, open 'token.json'", 3, &success, "healthy"),
+        ("/bin/sh: 1: ffmpeg: not found", 1, &[], "problems"),
+        ("Invalid result for tools/call: [{\"message\": \"Invalid input\"}]", 1, &[], "problems"),
     ] {
         let failure = format!("Tool 'whoami' failed after 0s: {error}");
         let log = [&[CONNECTED], &*[CALLED, ("debug", &failure)].repeat(times), later].concat();
@@ -212,4 +216,11 @@ fn an_env_that_holds_anything_is_not_removed_to_make_room() {
     let sandbox = Sandbox::with(&[(FILE, &text), (".config/Claude/logs/mcp-server-acme.log", log)]);
     let run = sandbox.run(&["fix", "--yes"]);
     assert_eq!((run.code, sandbox.read(FILE)), (1, text), "{run:?}");
+}
+
+#[test]
+fn a_bare_404_counts_across_launches() {
+    let launch = |log: ServerLog| log.handshake().call("Request failed with status code 404", true);
+    let log = launch(launch(ServerLog::starting("09:00")).start("10:00"));
+    assert_eq!(log.sandbox().diagnose().faults(), ["warning call-failed acme"]);
 }

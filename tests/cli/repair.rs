@@ -6,33 +6,33 @@ use serde_json::{Value, json};
 use crate::logs::*;
 use crate::sandbox::{Run, Sandbox, demo_server, seeded};
 
-const GLOBAL: &str = "claude/.claude.json";
-const SHARED: &str = "proj/.mcp.json";
-const TOKEN: &str = "made-up-7c1d90e2b4";
+pub const GLOBAL: &str = "claude/.claude.json";
+pub const SHARED: &str = "proj/.mcp.json";
+pub const TOKEN: &str = "made-up-7c1d90e2b4";
 
 /// Under Windows every sandbox has the one state folder.
-fn in_turn() -> std::sync::MutexGuard<'static, ()> {
+pub fn in_turn() -> std::sync::MutexGuard<'static, ()> {
     static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
     TURN.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
-fn fix(sandbox: &Sandbox, options: &[&str]) -> Run {
+pub fn fix(sandbox: &Sandbox, options: &[&str]) -> Run {
     let run = sandbox.run_here(&[("ACME_TOKEN", TOKEN)], &[&["fix"], options].concat());
     assert!(!(run.out.clone() + &run.err).contains(TOKEN), "{run:?}");
     run
 }
 
-fn with_file(path: &str, text: &str) -> Sandbox {
+pub fn with_file(path: &str, text: &str) -> Sandbox {
     let sandbox = Sandbox::in_project();
     sandbox.write(path, text);
     sandbox
 }
 
-fn entry(sandbox: &Sandbox, path: &str) -> Value {
+pub fn entry(sandbox: &Sandbox, path: &str) -> Value {
     serde_json::from_str::<Value>(&sandbox.read(path)).unwrap()["mcpServers"]["acme"].take()
 }
 
-fn with_port() -> String {
+pub fn with_port() -> String {
     config(json!({ "command": demo_server(), "env": { "PORT": 80 } }))
 }
 
@@ -76,18 +76,9 @@ fn a_shared_file_gets_a_reference_and_a_pending_server_no_approval() {
         .write("claude/settings.json", r#"{"enableAllProjectMcpServers":true}"#);
     assert_eq!(fix(&sandbox, &["--yes"]).code, 0);
     assert_eq!(entry(&sandbox, SHARED)["env"]["ACME_TOKEN"], "${ACME_TOKEN}");
-    assert!(sandbox.read("claude/settings.json").contains(TOKEN));
-}
-
-#[test]
-#[cfg_attr(windows, ignore = "it writes to the real profile")]
-fn undo_leaves_a_file_that_has_changed_since() {
-    let _turn = in_turn();
-    let sandbox = with_file(GLOBAL, &with_port());
-    fix(&sandbox, &["--yes"]);
-    let edited = sandbox.read(GLOBAL) + "\n";
-    assert_eq!(fix(sandbox.write(GLOBAL, &edited), &["--undo"]).code, 2);
-    assert_eq!(sandbox.read(GLOBAL), edited);
+    assert!(
+        ![GLOBAL, "claude/settings.json"].iter().any(|file| sandbox.read(file).contains(TOKEN))
+    );
 }
 
 #[test]
@@ -174,16 +165,6 @@ proptest! {
         prop_assert_eq!(fix(&sandbox, &["--undo"]).code, 0);
         prop_assert_eq!(sandbox.read(GLOBAL), text);
     }
-}
-
-#[test]
-#[cfg_attr(windows, ignore = "it writes to the real profile")]
-fn what_masking_hides_is_not_moved_into_a_shared_file() {
-    let _turn = in_turn();
-    let text = config(json!({ "command": demo_server(), "args": ["Zk3q9XvB7mT2wLp8RcYd41"] }));
-    let sandbox = with_file("proj/.claude/mcp.json", &text);
-    assert_eq!(fix(&sandbox, &["--yes"]).code, 0);
-    assert!(!sandbox.path(SHARED).exists() && sandbox.read(GLOBAL).contains("Zk3q9"));
 }
 
 #[test]

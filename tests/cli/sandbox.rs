@@ -68,7 +68,7 @@ impl Sandbox {
     pub fn new() -> Sandbox {
         let folder = tempfile::tempdir().unwrap();
         let home = dunce::canonicalize(folder.path()).unwrap().join("home");
-        std::fs::create_dir(&home).unwrap();
+        mcpwhy::base::files::create_private_folder(&home).unwrap();
         let sandbox = Sandbox { cwd: home.clone(), home, folder };
         sandbox.install("../bin/npx").install("../bin/node").install("../bin/mcpwhy");
         sandbox

@@ -1,23 +1,25 @@
 //! Goes through the findings one by one: makes the edit in memory, judges the result, shows it, and asks.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::Mode;
 use super::values::Values;
+use super::words;
 use crate::base::App;
 use crate::cli::context::Context;
 use crate::cli::prompt;
 use crate::collect::journal::FixRun;
 use crate::collect::{Case, MachineLogs};
-use crate::config::Remedy;
 use crate::config::secrecy::Secret;
+use crate::config::{Remedy, Server};
 use crate::correlate::mending::{FindingKey, mended_with};
 use crate::correlate::{Assessment, Conclusion, Diagnosis, correlate, is_fixable, prepare};
 use crate::locate::Machine;
-use crate::repair::{EditedFiles, Planner, Skip};
+use crate::repair::{Consent, EditedFiles, Planned, Planner, Skip};
 use crate::report;
 use crate::report::redact::Redactor;
+use crate::scan::Stage;
 
 /// One mend can bare the next fault, as in a file with several mistakes. This bounds the chain.
 const ROUNDS: usize = 200;
@@ -27,8 +29,9 @@ const ROUNDS: usize = 200;
 pub struct Edits {
     pub edited_files: EditedFiles,
     pub run: FixRun,
-    /// The servers that were mended, each with the app that will start it.
-    pub mended: BTreeSet<(String, App)>,
+    /// The servers that were mended, each with the app that will start it, and the stage that a
+    /// probe must reach to show that the fault is over.
+    pub mended: BTreeMap<(String, App), Stage>,
     pub apps: BTreeSet<App>,
     /// The values that were given. They are in no config yet, and are masked like those that are.
     given: Vec<Secret>,
@@ -44,15 +47,11 @@ pub struct Proposal {
 /// A fault that is to be mended.
 #[derive(Clone, Copy)]
 struct Task<'a> {
+    /// The servers as they were before any edit of this run.
+    originals: &'a [Server],
     diagnosis: &'a Diagnosis<'a>,
     assessment: &'a Assessment<'a>,
     conclusion: &'a Conclusion,
-}
-
-impl Task<'_> {
-    fn is_approval(self) -> bool {
-        self.conclusion.planned_remedy() == Some(&Remedy::Approve)
-    }
 }
 
 pub(super) struct Proposer<'a> {
@@ -67,6 +66,7 @@ impl Proposer<'_> {
         let (edited_files, mended, apps, given) = Default::default();
         let mut agreed =
             self.judge(Edits { edited_files, run: FixRun::at(machine.now), mended, apps, given });
+        let originals = agreed.case.inventory.declared.servers.clone();
         let mut tried = Vec::new();
         for _ in 0..ROUNDS {
             let Proposal { case, redactor, .. } = &agreed;
@@ -87,11 +87,12 @@ impl Proposer<'_> {
             output.print(&report::edits::heading(&report::headline(
                 case, assessment, conclusion, redactor,
             )))?;
-            let task = Task { diagnosis: &diagnosis, assessment, conclusion };
+            let task =
+                Task { originals: &originals, diagnosis: &diagnosis, assessment, conclusion };
             match self.with_remedy(&agreed, task) {
-                Ok(next) if self.is_wanted(&agreed, &next, task)? => agreed = next,
+                Ok((next, consents)) if self.is_wanted(&agreed, &next, &consents)? => agreed = next,
                 Ok(_) => output.print(&report::edits::left("you declined"))?,
-                Err(skip) => output.print(&report::edits::left(&reason(&skip, redactor)))?,
+                Err(skip) => output.print(&report::edits::left(&words::reason(&skip, redactor)))?,
             }
         }
         Ok(agreed)
@@ -101,43 +102,57 @@ impl Proposer<'_> {
         let machine =
             Machine { edited_files: edits.edited_files.contents(), ..self.context.machine.clone() };
         let mut case = self.logs.clone().into_case(&machine);
-        edits.run.mark(&mut case);
+        edits.run.mark(&mut case, &edits.edited_files.versions());
         case.inventory.secrets.extend(edits.given.iter().cloned());
         let redactor = Redactor::for_case(&mut case);
         prepare(&mut case, &self.context.common.filter());
         Proposal { edits, case, redactor }
     }
 
-    /// What has been agreed, with one more edit that ends the fault.
-    fn with_remedy(&self, agreed: &Proposal, task: Task) -> Result<Proposal, Skip> {
-        let Task { diagnosis, assessment, conclusion } = task;
-        let may_ask = self.mode == Mode::Ask;
-        if task.is_approval() && !may_ask {
-            return Err(Skip::NeedsPrompt);
-        }
-        let (case, subject, key) =
-            (&agreed.case, &assessment.subject, FindingKey::of(assessment, conclusion));
-        let (local, remedy) =
-            case.local.as_ref().zip(conclusion.planned_remedy()).ok_or(Skip::NoPlace)?;
-        let mut values = Values::new(&local.around, &agreed.redactor, may_ask);
+    /// What has been agreed, with one more edit that ends the fault, and what that edit needs a yes for.
+    fn with_remedy(&self, agreed: &Proposal, task: Task) -> Result<(Proposal, Vec<Consent>), Skip> {
+        let Task { originals, diagnosis, assessment, conclusion } = task;
+        let (subject, key) = (&assessment.subject, FindingKey::of(assessment, conclusion));
+        let remedy = conclusion.planned_remedy().ok_or(Skip::NoPlace)?;
+        let mut values = Values::new(&agreed.redactor, self.mode == Mode::Ask);
         let mut edits = agreed.edits.clone();
-        let planner =
-            Planner { case, local, edited_files: edits.edited_files, source: &mut values };
-        edits.edited_files = planner.apply(remedy, subject.definition, Path::new(&key.file))?;
-
+        let planner = Planner::new(&agreed.case, originals, edits.edited_files, &mut values)
+            .ok_or(Skip::NoPlace)?;
+        let Planned { edited_files, consents } =
+            planner.apply(remedy, subject.definition, Path::new(&key.file))?;
+        if let Some(consent) = consents.first().filter(|_| self.mode == Mode::Yes) {
+            return Err(Skip::NeedsConsent(consent.clone()));
+        }
+        edits.edited_files = edited_files;
         let app = if *remedy == Remedy::CopyToDesktop { Some(App::Desktop) } else { subject.app };
         edits.run.mends.extend(mended_with(assessment, conclusion));
-        edits.mended.extend(subject.name.clone().zip(app));
+        if let Some(server) = subject.name.clone().zip(app) {
+            let proof = if conclusion.needs_a_call_to_test() {
+                Stage::CallSucceeded
+            } else {
+                Stage::Connected
+            };
+            edits
+                .mended
+                .entry(server)
+                .and_modify(|known| *known = proof.max(*known))
+                .or_insert(proof);
+        }
         edits.apps.extend(app);
         edits.given.extend(values.secrets());
         let next = self.judge(edits);
         let is_ended =
             key.is_ended(diagnosis, &correlate(&next.case, &self.context.common.filter()));
-        is_ended.then_some(next).ok_or(Skip::NoEffect)
+        is_ended.then_some((next, consents)).ok_or(Skip::NoEffect)
     }
 
     /// Shows an edit, and asks if there is somebody to ask.
-    fn is_wanted(&self, agreed: &Proposal, next: &Proposal, task: Task) -> Result<bool, String> {
+    fn is_wanted(
+        &self,
+        agreed: &Proposal,
+        next: &Proposal,
+        consents: &[Consent],
+    ) -> Result<bool, String> {
         let (output, before, after) =
             (self.context.output, &agreed.edits.edited_files, &next.edits.edited_files);
         for file in after.files_changed_since(before) {
@@ -145,33 +160,12 @@ impl Proposer<'_> {
                 [before, after].map(|edited_files| edited_files.text_of(file).unwrap_or_default());
             output.print(&report::edits::change(file, &old, &new, &next.redactor))?;
         }
-        let to_approve = task.assessment.subject.definition.filter(|_| task.is_approval());
-        if let Some(server) = to_approve {
-            output.print(&report::edits::entry_to_approve(server, &next.redactor))?;
+        for consent in consents {
+            output.print(&words::consent(consent, &next.redactor))?;
         }
-        let question =
-            if task.is_approval() { "Let Claude Code run this?" } else { "Make this edit?" };
-        let is_wanted = self.mode != Mode::Ask || prompt::confirm(question, !task.is_approval())?;
+        let gives_entries = consents.iter().any(|it| matches!(it, Consent::GivesEntries(_)));
+        let question = if gives_entries { "Let Claude run this?" } else { "Make this edit?" };
+        let is_wanted = self.mode != Mode::Ask || prompt::confirm(question, consents.is_empty());
         output.print("\n").map(|()| is_wanted)
-    }
-}
-
-fn reason(skip: &Skip, redactor: &Redactor) -> String {
-    match skip {
-        Skip::NoValue(name) => format!(
-            "no new value of {} is known for this server; set that variable, or run `mcpwhy fix` in a terminal and type it",
-            redactor.name(name)
-        ),
-        Skip::SecretInArgument => {
-            "it would put a secret into an argument, which other programs can read".into()
-        }
-        Skip::NoPlace => "the file has something else where the edit would go".into(),
-        Skip::Linked(other) => format!(
-            "a link makes its file one with {}, which others read too",
-            redactor.name(other)
-        ),
-        Skip::NeedsPrompt => "a server is approved only at a prompt that shows its command".into(),
-        Skip::NoEffect => "the edit would not end the fault".into(),
-        Skip::Unreadable(file, reason) => redactor.name(&format!("{file}: {reason}")),
     }
 }

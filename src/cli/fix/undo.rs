@@ -1,40 +1,63 @@
 //! `mcpwhy fix --undo`.
 
+use std::path::Path;
+
 use super::{Mode, wait_for_desktop};
 use crate::cli::context::Context;
 use crate::cli::{CommandResult, Exit};
-use crate::repair::backup::{self, Undone};
+use crate::locate::Locator;
+use crate::repair::backup::Store;
+use crate::repair::undo::{self, Kept, Outcome, Reversal, Undone};
 use crate::report::redact::Redactor;
+
+const NOTHING: &str = "There is nothing to undo.\n";
 
 pub(super) fn run(context: Context, mode: Mode, is_dry: bool) -> CommandResult {
     let state = context.machine.profile.as_ref().map(|profile| profile.state());
-    let Some(folder) = state.and_then(|state| backup::last_run(&state)) else {
-        return context.print("There is nothing to undo.\n", Exit::Fine);
-    };
-    let mut files = backup::undo_run(&folder, true)?;
+    let places = state.zip(Locator::of_machine(context.machine).global_config());
+    let (state, global_config) = places.ok_or("this user has no home folder")?;
+    let Some(folder) = undo::last_run(&state) else { return context.print(NOTHING, Exit::Fine) };
+    let mut outcome = Reversal::of(&folder)?.outcome;
     if !is_dry {
-        wait_for_desktop(context, mode, files.iter().map(|(file, _)| file.as_path()))?;
-        files = backup::undo_run(&folder, false)?;
-    }
-    let shown = |path: &std::path::Path| Redactor::default().name(&path.display().to_string());
-    for (file, outcome) in &files {
-        let verb = match outcome {
-            Undone::Changed => {
-                return Err(format!(
-                    "{} has changed since, so nothing was restored. The old files are in {}",
-                    shown(file),
-                    shown(&folder)
-                ));
-            }
-            Undone::Restored if is_dry => "Would restore",
-            Undone::Removed if is_dry => "Would remove",
-            Undone::Restored => "Restored",
-            Undone::Removed => "Removed",
+        wait_for_desktop(context, mode, outcome.undone.iter().map(|(file, _)| file.as_path()))?;
+        let Some(written) =
+            undo::undo_last_run(Store { state: &state, global_config: &global_config })?
+        else {
+            return context.print(NOTHING, Exit::Fine);
         };
-        context.output.print(&format!("{verb} {}\n", shown(file)))?;
+        outcome = written;
     }
-    context.print(
-        if files.is_empty() { "The files are as they were before the last run.\n" } else { "" },
-        Exit::Fine,
-    )
+    let exit = if outcome.kept.is_empty() { Exit::Fine } else { Exit::Problems };
+    context.print(&words(&outcome, is_dry), exit)
+}
+
+fn words(outcome: &Outcome, is_dry: bool) -> String {
+    let shown = |path: &Path| Redactor::default().name(&path.display().to_string());
+    let undone = outcome.undone.iter().map(|(file, how)| {
+        let verb = match (how, is_dry) {
+            (Undone::Restored, true) => "Would restore",
+            (Undone::Removed, true) => "Would remove",
+            (Undone::Reverted, true) => "Would take the edits out of",
+            (Undone::Restored, false) => "Restored",
+            (Undone::Removed, false) => "Removed",
+            (Undone::Reverted, false) => "Took the edits out of",
+        };
+        format!("{verb} {}\n", shown(file))
+    });
+    let kept = outcome.kept.iter().map(|Kept { file, server }| {
+        let place = server.as_ref().map_or("what was edited".to_owned(), |name| {
+            format!("the entry \"{}\"", Redactor::default().name(name))
+        });
+        format!(
+            "In {}, {place} has changed again, and stays as it is. The old files are in {}\n",
+            shown(file),
+            shown(&outcome.folder)
+        )
+    });
+    let lines: String = undone.chain(kept).collect();
+    if lines.is_empty() {
+        "The files are as they were before the last run.\n".to_owned()
+    } else {
+        lines
+    }
 }

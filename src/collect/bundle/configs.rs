@@ -77,6 +77,7 @@ frozen_struct!(StoredOption for DeclaredOption {
 frozen_struct!(StoredMend for Mend { cause: String, time: NaiveDateTime });
 frozen_struct!(StoredFact for DiskFact {
     kind: StoredFactKind, argument: Option<usize>, subject: String, found: Option<String>,
+    #[serde(default)] folder_changed: Option<NaiveDateTime>,
 });
 frozen_enum!(StoredFactKind for FactKind {
     ProgramMissing = "program-missing", ProgramNowhere = "program-nowhere", OffPath = "off-path",

@@ -201,6 +201,7 @@ impl StoredServerLog {
                 .witness
                 .and_then(|(row, set)| Some(Witness { line: line(Some(row))?, set })),
             banner: Vec::new(),
+            is_wanted: false,
             faults: self.faults.into_iter().filter_map(|fault| fault.restore(lines)).collect(),
             moments: self.timeline.into_iter().filter_map(moment).collect(),
         };

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::base::files;
 use crate::base::paths::join;
 use crate::base::text::pattern;
 use crate::config::runner::{self, Runner, WordKind};
@@ -41,7 +42,9 @@ pub fn look(server: &Server, plan: &LaunchPlan, around: &Surroundings) -> Vec<Di
                 Some(above) => DiskFact::new(FactKind::BesideConfig, word).found_at(Some(above)),
                 None => DiskFact::new(kind, word).found_at(meant.as_deref()),
             };
-            disk_facts.push(DiskFact { argument: Some(index - 1), ..fact });
+            let folder_changed =
+                path.ancestors().find_map(|above| files::modified(&above.metadata().ok()?));
+            disk_facts.push(DiskFact { argument: Some(index - 1), folder_changed, ..fact });
             if kind == FactKind::FolderMissing {
                 break;
             }

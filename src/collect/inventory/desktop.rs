@@ -22,7 +22,7 @@ pub fn read(
 ) {
     let path = data.path.join(CONFIG_FILE);
     let config = disk.load(&path);
-    let mut declared = Declared::default();
+    let mut declared = Declared::wanting(inventory.declared.wanted.as_deref());
     if let Some(config) = &config {
         inventory.apps_read.push(App::Desktop);
         declared.add_file(

@@ -60,10 +60,11 @@ pub fn located(
     locator: &mut Locator,
     data: Option<&DataFolder>,
     os: Option<Os>,
+    wanted: Option<&str>,
     unread: &mut Vec<Unread>,
 ) -> Inventory {
     let mut disk = Disk { edited_files: machine.edited_files.clone(), ..Disk::default() };
-    let mut inventory = Inventory::default();
+    let mut inventory = Inventory { declared: Declared::wanting(wanted), ..Inventory::default() };
     claude_code::read(machine, locator, &mut disk, &mut inventory);
     if let Some(data) = data {
         desktop::read(machine, locator, &mut disk, data, os, &mut inventory);

@@ -34,12 +34,14 @@ pub fn sent(
     mut documents: BTreeMap<PathBuf, Loaded>,
     os: Option<Os>,
     newest_log: Option<&str>,
+    wanted: Option<&str>,
 ) -> Inventory {
     let secrets = documents.values().flat_map(|document| secrets(&document.text)).collect();
     let mut inventory = Inventory {
         files_read: documents.len(),
         files: documents.keys().cloned().collect(),
         secrets,
+        declared: Declared::wanting(wanted),
         ..Inventory::default()
     };
     for (path, reason) in unused::among(&Vec::from_iter(documents.keys()), newest_log) {

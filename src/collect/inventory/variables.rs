@@ -12,7 +12,11 @@ use crate::rules::hosts::{CommandLine, Host, LaunchPlan, Surroundings, desktop};
 /// only on the user's own machine.
 pub fn learn(inventory: &mut Inventory, home: Option<&Path>, around: Option<&Surroundings>) {
     let servers = &inventory.declared.servers;
-    let in_files = servers.iter().flat_map(|server| in_env_file(server, home, around));
+    let in_files = servers.iter().flat_map(|server| {
+        in_env_file(server, home, around)
+            .into_iter()
+            .map(|secret| secret.of_server(Some(&server.name)))
+    });
     inventory.secrets.extend(in_files);
     let Some(around) = around else { return };
     let with_value = |name: String| Some((name.clone(), around.in_claude_code(&name)?));
@@ -25,7 +29,15 @@ pub fn learn(inventory: &mut Inventory, home: Option<&Path>, around: Option<&Sur
     let inherited = around.shell.iter().map(|(name, value)| (name.clone(), value.as_str()));
     let private = used.into_iter().chain(inherited.filter(|(name, _)| is_credential(name)));
     for (name, value) in private.filter(|(name, _)| !desktop::is_system_variable(name)) {
-        inventory.secrets.extend(secrecy::secrets_of_variable(&name, value));
+        let mut users: Vec<_> = servers
+            .iter()
+            .filter(|server| server.refers_to(&name))
+            .map(|server| Some(&*server.name))
+            .collect();
+        users.extend(users.is_empty().then_some(None));
+        for secret in secrecy::secrets_of_variable(&name, value) {
+            inventory.secrets.extend(users.iter().map(|user| secret.clone().of_server(*user)));
+        }
     }
 }
 

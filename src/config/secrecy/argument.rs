@@ -6,7 +6,7 @@ use super::looks::{is_path, looks_generated};
 use super::names::marks_credential;
 use super::value::{Role, RoleReader};
 use super::vocabulary::is_setting;
-use super::{Private, is_credential, span};
+use super::{Private, is_credential, labels, span};
 use crate::base::text::pattern;
 use crate::config::runner::{self, WordKind};
 
@@ -61,14 +61,16 @@ impl Finder<'_> {
         pattern!(URL = r"^ *(?:[a-z][a-z0-9+.-]*:)+//");
         pattern!(LAUNCHERS_FLAG = r"^-[A-Z][A-Za-z]{1,20}$");
         let is_own = !matches!(kind, WordKind::Value | WordKind::Flag | WordKind::ShellCode);
+        // In a script, an assignment or a call may stand where a program would.
+        let is_code = kind == WordKind::Program && word.contains(['=', '(', '\'', '"']);
         let is_package_url = kind == WordKind::Package && word.contains("+http");
         if let Some(scheme) = URL.find(word).filter(|_| !is_package_url) {
             self.url(word, scheme.end());
         } else if is_lone_path(word) && kind != WordKind::ShellCode {
         } else if kind == WordKind::ShellCode || (is_own && word.trim().contains(' ')) {
             self.command_line(word, kind);
-        } else if is_own && OWN_WORD.is_match(word.trim()) && !is_mere_token(word) {
-            logins(word).for_each(|login| self.hide(&word[login], true));
+        } else if is_own && OWN_WORD.is_match(word.trim()) && !is_mere_token(word) && !is_code {
+            labels::values(word).into_iter().for_each(|value| self.hide(&word[value], true));
         } else if kind != WordKind::Flag || !LAUNCHERS_FLAG.is_match(word) {
             self.value(word);
         }
@@ -103,7 +105,7 @@ impl Finder<'_> {
         pattern!(
             NAMED = r"(?xs) ^ (?: (?<flag> -- [A-Za-z] [A-Za-z0-9_.-]{0,60} | - [A-Za-z] ) [=\x20]
               | (?<property> - (?: D [a-z] [A-Za-z0-9_.-]{0,60} | e [A-Z_]{1,60} | [a-z-]{2,12} ) ) =
-              | (?<switch> / [A-Za-z]{1,20} ) : | (?<variable> [A-Za-z_] [A-Za-z0-9_]{0,60} ) =
+              | (?<switch> / [A-Za-z]{1,20} ) : | (?: \$ (?i-u: env: )? )? (?<variable> [A-Za-z_] [A-Za-z0-9_]{0,60} ) =
               | (?<header> [A-Za-z]+ (?: -[A-Za-z]+ )+ | (?i-u: authorization | cookie ) ) : \x20* )"
         );
         if (HARMLESS.is_match(value) && !looks_generated(value))

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::value::{self, Role, RoleReader, mask_value};
-use super::{HIDDEN, Secret, is_credential, is_key_as_name};
+use super::{HIDDEN, Secret, is_credential, is_key_as_name, looks_secret};
 use crate::base::{limits, text};
 use crate::config::runner::WordKind;
 use crate::config::syntax;
@@ -60,7 +60,12 @@ fn string_length(bytes: &[u8]) -> usize {
 
 fn content(raw: &str) -> Cow<'_, str> {
     let decoded = raw.contains('\\').then(|| serde_json::from_str::<String>(raw).ok()).flatten();
-    decoded.map_or_else(|| raw.trim_matches(['"', '“', '”', '\'']).into(), Cow::Owned)
+    let quotes: &[char] = if raw.starts_with('"') && raw.ends_with('"') {
+        &['"']
+    } else {
+        &['"', '“', '”', '\'']
+    };
+    decoded.map_or_else(|| raw.trim_matches(quotes).into(), Cow::Owned)
 }
 
 /// An object or a list that is open.
@@ -80,6 +85,8 @@ struct Value<'a> {
     role: Role,
     /// The field that it is, where it stands among a server's settings.
     place: Option<String>,
+    /// The name of the entry that it is in, where that stands under `mcpServers`.
+    server: Option<&'a str>,
 }
 
 struct Values<'a> {
@@ -111,7 +118,12 @@ impl<'a> Iterator for Values<'a> {
                     // People write a whole `NAME=value` or header as the key.
                     if self.is_in_settings() && raw.contains(['=', ':']) {
                         let place = Some(place_of_setting(self.container_key(), self.key));
-                        return Some(Value { raw, role: Role::Word(WordKind::Value), place });
+                        return Some(Value {
+                            raw,
+                            role: Role::Word(WordKind::Value),
+                            place,
+                            server: self.server(),
+                        });
                     }
                 }
             }
@@ -122,6 +134,11 @@ impl<'a> Iterator for Values<'a> {
 impl<'a> Values<'a> {
     fn container_key(&self) -> &'a str {
         self.open.last().map_or("", |container| container.key)
+    }
+
+    fn server(&self) -> Option<&'a str> {
+        let map = self.open.iter().rposition(|container| container.key == "mcpServers")?;
+        Some(self.open.get(map + 1)?.key)
     }
 
     fn is_in_settings(&self) -> bool {
@@ -158,6 +175,8 @@ impl<'a> Values<'a> {
 
     fn value(&mut self, raw: &'a str) -> Value<'a> {
         let (key, outer) = (self.key, self.container_key());
+        let (server, is_in_entry) =
+            (self.server(), self.open.iter().any(|it| matches!(it.key, "mcpServers" | "servers")));
         let word = |kind| (Role::Word(kind), Some(key.to_owned()));
         let (role, place) = match (self.open.last_mut(), key) {
             _ if SETTINGS.contains(&outer) => {
@@ -174,14 +193,20 @@ impl<'a> Values<'a> {
             }
             (_, "args") => word(WordKind::Package),
             (_, "url" | "serverUrl") => word(WordKind::Value),
+            (_, "headersHelper" | "envHelper") => word(WordKind::ShellCode),
             (_, "cwd" | "type" | "transport" | "mcpServers") => (Role::Word(WordKind::Name), None),
             (_, "") if matches!(outer, "enabledMcpjsonServers" | "disabledMcpjsonServers") => {
                 (Role::Word(WordKind::Name), None)
             }
             _ if is_credential(key) => (Role::Credential, Some(plain_key(key).to_owned())),
+            // A key that no host reads, such as a misspelt `env`, may hold a secret all the same.
+            _ if is_in_entry && looks_secret(&content(raw)) => (
+                Role::Private,
+                Some(plain_key(if key.is_empty() { outer } else { key }).to_owned()),
+            ),
             _ => (Role::Private, None),
         };
-        Value { raw, role, place }
+        Value { raw, role, place, server }
     }
 }
 
@@ -310,6 +335,9 @@ fn quoted_secrets(text: &str) -> Vec<Secret> {
             value.role,
             value.place.as_deref(),
         )
+        .into_iter()
+        .map(|secret| secret.of_server(value.server))
+        .collect::<Vec<_>>()
     };
     placed.flat_map(of_value).collect()
 }

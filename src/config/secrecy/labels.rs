@@ -1,95 +1,234 @@
-//! Values in free text that their surroundings mark as credentials, whatever the syntax.
+//! Values in free text that a credential's label marks.
+//!
+//! There is one rule: after such a label, whatever signs and words join them, the first thing that
+//! is not known to be harmless is the value, and it is hidden to its end. `joint` reads the signs.
 
 use std::ops::Range;
 
 use super::argument::logins;
+use super::blank::holds_blank;
+use super::joint::{Gap, Joint};
 use super::looks::{is_path, looks_generated};
-use super::names::{is_password, marks_credential, may_mark_credential};
-use super::vocabulary::is_common_word;
-use super::{holds_blank, is_credential, span};
+use super::names::{is_credential, is_password, marks_credential, may_mark_credential};
+use super::span;
+use super::vocabulary::{is_common_word, is_linking_word};
 use crate::base::text::{self, pattern};
 
 /// A value in brackets is followed this far.
 const LONGEST: usize = 2000;
-
-/// What stands between a label and its value.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Joint {
-    /// `=`, `=>`, a table's bar, a comma between two strings: whatever follows is the value.
-    Binding,
-    /// A value may follow, or a sentence.
-    Colon,
-    Space,
-}
+/// How many harmless words may stand between a label and its value.
+const WORDS_BETWEEN: usize = 5;
 
 pub fn values(text: &str) -> Vec<Range<usize>> {
-    pattern!(NAME = r"[A-Za-z_-](?:\.?[A-Za-z0-9_-])*");
     let mut found: Vec<&str> = Vec::new();
     let mut taken = 0;
-    for name in NAME.find_iter(text) {
-        if name.start() >= taken && may_mark_credential(name.as_str()) {
-            found.extend(
-                after_label(text, name.range()).into_iter().filter(|value| !is_no_value(value)),
-            );
-            taken = found.last().map_or(0, |value| span(text, value).end);
+    for label in labels(text) {
+        if label.at.start >= taken {
+            let values = label.values(text);
+            // In `key="password" value="x"`, the first value is the label of the second.
+            let last =
+                values.last().filter(|value| !is_credential(value) || value.contains([' ', '=']));
+            taken = last.map_or(taken, |value| span(text, value).end);
+            found.extend(values);
         }
     }
-    let in_context = in_phrases(text).chain(logins(text).map(|login| &text[login]));
-    found.extend(in_context.filter(|value| !is_no_value(value)));
-    found.into_iter().map(|value| span(text, value)).collect()
+    found.extend(in_phrases(text).chain(logins(text).map(|login| &text[login])));
+    found.into_iter().filter(|value| !is_no_value(value)).map(|value| span(text, value)).collect()
 }
 
-fn after_label(text: &str, name: Range<usize>) -> Vec<&str> {
+/// A name, a flag or a word that says that a credential may follow.
+struct Label<'a> {
+    at: Range<usize>,
+    /// As written. A word of another language stands as `key`.
+    name: &'a str,
+}
+
+fn labels(text: &str) -> impl Iterator<Item = Label<'_>> {
     pattern!(
-        LEAD = r#"(?x) ^ (?:
-          (?<tag> > )
-        | (?<binding> \\*["'] ,? \s* \\*["']? value \\*["']? \x20* [:=] | (?: \\*["'\]] )? [\x20\t]* (?: =>? | │ | \.{4,} )
-            | \x20+ \| | \x20 is \x20 set \x20 to :? )
-        | (?<comma> \\*["'] , )
-        | (?<colon> (?: \\*["'] | \x20 (?: for (?: \x20 [^\x20:]{1,40} ){1,3} | \( [^)]{1,30} \) | (?: code \x20 )? (?: is | was | provided | received | used ) | code ) )? [\x20\t]* : )
-        | [\x20\t] (?: (?: is | was ) \x20 )? )
-        (?<gap> (?-u:\s)* ) (?: [A-Z][A-Za-z]* \( (?-u:\s)* | b )??
-        (?: \\* (?<quote> ["'`] ) | (?<bracket> [\[({] ) | (?<bare> [^\x20\t\r\n] ) )"#
+        NAME = r"(?x) ( (?i: passwort | kennwort | schlüssel | mot\x20de\x20passe | contraseña | senha | wachtwoord | hasło | пароль )
+            | パスワード | キー | トークン | 密码 | 密碼 | 密钥 | 令牌 | 비밀번호 | 토큰 )
+        | [A-Za-z_-] (?: \.? [A-Za-z0-9_-] )*"
     );
-    pattern!(WRAPPER = r#"^(?:[A-Z][A-Za-z]*\((?-u:\s)*|b)\\*["']"#);
-    let (before, label, after) = (&text[..name.start], &text[name.clone()], &text[name.end..]);
-    let Some(lead) = LEAD.captures(after) else { return Vec::new() };
-    let has = |group| lead.name(group).is_some();
-    let rest = &after[lead.name("gap").map_or(0, |gap| gap.end())..];
-    let rest = WRAPPER.find(rest).map_or(rest, |wrapper| &rest[wrapper.end() - 1..]);
-    let is_quoted = rest.trim_start_matches('\\').starts_with(['"', '\'', '`']);
-    let is_on_next_line = lead["gap"].contains('\n');
-    let joint = match () {
-        () if has("tag") => {
-            let inside = rest.split_once("</").filter(|_| before.ends_with('<'));
-            return Vec::from_iter(inside.map(|(value, _)| value));
-        }
-        // In a list of names, the next string is another name.
-        () if has("comma") && (!is_quoted || is_error_code(label, before)) => return Vec::new(),
-        () if has("binding") || has("comma") => Joint::Binding,
-        () if has("colon") => Joint::Colon,
-        () => Joint::Space,
-    };
-    let is_indented = lead["gap"].ends_with([' ', '\t']);
-    if is_on_next_line && (joint == Joint::Space || !is_indented) {
-        return Vec::new();
-    }
-    let values = if is_quoted {
-        let value = super::value::after_scheme(quoted(rest));
-        Vec::from_iter(Some(value).filter(|value| is_quoted_value(label, joint, value)))
-    } else if has("bracket") && joint != Joint::Space {
-        bracketed(rest, joint)
-    } else {
-        Vec::from_iter(bare(before, label, joint, super::value::after_scheme(rest)))
-    };
-    let is_name =
-        |value: &str| has("comma") && is_credential(value) && !value.contains(char::is_numeric);
-    values.into_iter().filter(|value| marks_credential(label, value) && !is_name(value)).collect()
+    NAME.captures_iter(text).filter_map(|found| {
+        let whole = found.get(0)?;
+        let name = if found.get(1).is_some() { "key" } else { whole.as_str() };
+        may_mark_credential(name).then(|| Label { at: whole.range(), name })
+    })
 }
 
-/// Such as the `invalid_token` in `"error": "invalid_token", "error_description": …`.
-fn is_error_code(label: &str, before: &str) -> bool {
-    !label.starts_with('-') && before.trim_end_matches(['"', '\'', '\\', ' ']).ends_with([':', '='])
+impl<'a> Label<'a> {
+    /// Walks over the harmless words after the label, to the value. A list or an object may hold several.
+    fn values(&self, text: &'a str) -> Vec<&'a str> {
+        let (before, mut rest) = (&text[..self.at.start], &text[self.at.end..]);
+        if let Some(content) = element_content(before, rest) {
+            return vec![content];
+        }
+        let mut is_linked = true;
+        for position in 0..=WORDS_BETWEEN {
+            let Some(gap) = Gap::read(rest, position == 0 && self.ends_a_value(before)) else {
+                break;
+            };
+            // After other words than `value` or `is set to`, the signs belong to those words.
+            let joint = match gap.joint {
+                Joint::Binding if !is_linked => break,
+                joint if is_linked => joint,
+                _ => Joint::Space,
+            };
+            let (values, end) = self.read_at(before, gap.next, joint, position == 0);
+            let values: Vec<&str> =
+                values.into_iter().filter(|value| marks_credential(self.name, value)).collect();
+            if !values.is_empty()
+                || (self.name.starts_with('-') && !is_linking_word(&gap.next[..end]))
+            {
+                return values.into_iter().filter(|value| !is_no_value(value)).collect();
+            }
+            let is_aside = gap.next.starts_with('(')
+                || self.names_its_owner(&text[self.at.end..span(text, gap.next).start]);
+            is_linked &=
+                is_aside || is_linking_word(gap.next[..end].trim_matches(['"', '\'', '\\']));
+            rest = &gap.next[end..];
+        }
+        Vec::new()
+    }
+
+    /// Whether the label is itself a value, as in `"error": "invalid_token", "error_description": …`.
+    fn ends_a_value(&self, before: &str) -> bool {
+        !self.name.starts_with('-')
+            && before.trim_end_matches(['"', '\'', '\\', ' ']).ends_with([':', '='])
+    }
+
+    /// Whether the words so far are those of `password for user app:`.
+    fn names_its_owner(&self, between: &str) -> bool {
+        between.starts_with(" for ") && !between.contains(':')
+    }
+
+    /// The values that `text` opens with, and the length of the string, brackets or word that was read.
+    fn read_at(
+        &self,
+        before: &str,
+        text: &'a str,
+        joint: Joint,
+        is_adjacent: bool,
+    ) -> (Vec<&'a str>, usize) {
+        pattern!(WRAPPER = r#"^(?:[A-Z][A-Za-z]*\((?-u:\s)*|b)\\*["']"#);
+        pattern!(WORD = r#"(?s)^.[^\s:=,;"'()\[\]{}<>]*"#);
+        let rest = WRAPPER.find(text).map_or(text, |wrapper| &text[wrapper.end() - 1..]);
+        let end_of = |part: &str| span(text, part).end;
+        if rest.trim_start_matches('\\').starts_with(['"', '\'', '`']) {
+            let string = quoted(rest);
+            let value = super::value::after_scheme(string);
+            let after = &text[end_of(string)..];
+            // A string before a colon is the next name. In a list of names, so is any that is a label.
+            let is_name = is_linking_word(value)
+                || (joint == Joint::List
+                    && is_credential(value)
+                    && !value.contains(char::is_numeric));
+            let is_key = joint == Joint::List
+                && after.trim_start_matches(['\\', '"', '\'']).starts_with(':');
+            let is_value = !is_name
+                && !is_key
+                && if is_adjacent || joint != Joint::Space {
+                    is_quoted_value(self.name, joint, value)
+                } else {
+                    is_odd_in_a_sentence(value, false)
+                };
+            (Vec::from_iter(is_value.then_some(value)), end_of(string))
+        } else if rest.starts_with(['[', '(', '{']) && joint != Joint::Space {
+            let (values, inside) = bracketed(rest, joint);
+            (values, end_of(inside))
+        } else if let Some(aside) = rest.split_inclusive(')').next().filter(|it| {
+            it.starts_with('(') && it.ends_with(')') && !it.contains(|c: char| c.is_ascii_digit())
+        }) {
+            (Vec::new(), end_of(aside))
+        } else {
+            let rest = rest.trim_start_matches(['[', '(', '{']);
+            let value = self.bare(before, joint, is_adjacent, super::value::after_scheme(rest));
+            (
+                Vec::from_iter(value),
+                WORD.find(rest).map_or(text.len(), |word| end_of(word.as_str())),
+            )
+        }
+    }
+
+    /// A value without quotes. It may hold spaces, so it ends where a sentence or the next pair begins.
+    fn bare(
+        &self,
+        before: &str,
+        joint: Joint,
+        is_adjacent: bool,
+        rest: &'a str,
+    ) -> Option<&'a str> {
+        let label = self.name;
+        let line = rest.split(['\n', '"', '\'', '`']).next()?.split("</").next()?;
+        let line = if before.ends_with(['?', '&']) { line.split(['&', ' ']).next()? } else { line };
+        let trimmed = |value: &'a str| value.trim_end_matches(['\\', ',', ';', '.', ')', ' ']);
+        let mut words = line.split([' ', '\t']);
+        let first = words.next()?;
+        if label.eq_ignore_ascii_case("cookie") || label.eq_ignore_ascii_case("set-cookie") {
+            return Some(trimmed(line)).filter(|line| line.contains('='));
+        }
+        // A person chooses a password, and a scheme stands before the key in an `Authorization` header.
+        let may_be_words =
+            is_password(label) || label.to_ascii_lowercase().ends_with("authorization");
+        let is_more = |word: &&'a str| {
+            word.starts_with(char::is_alphanumeric)
+                && !word.contains(['=', ':'])
+                && !is_common_word(trimmed(word))
+        };
+        let is_closed = first.ends_with([',', ';', ')', '}']) || looks_generated(first);
+        let may_go_on =
+            !is_closed && (joint == Joint::Binding || (joint == Joint::Colon && may_be_words));
+        let last = words.clone().take_while(is_more).last().filter(|_| may_go_on).unwrap_or(first);
+        let value = trimmed(&line[..span(line, last).end]);
+
+        let is_word = value.chars().all(|c| c.is_alphabetic() || "-_/:".contains(c));
+        let goes_on =
+            words.next().is_some_and(|word| !word.is_empty() && !word.contains([':', '=']));
+        let is_shouted_password =
+            is_password(label) && value.contains('_') && !value.contains(['/', '\\']);
+        let is_harmless = is_common_word(first.trim_matches(|c: char| !c.is_alphanumeric()))
+            || (is_name(value) && !is_shouted_password);
+        let is_value = match joint {
+            Joint::Binding => true,
+            _ if is_harmless => false,
+            _ if label.starts_with('-') => true,
+            // Such as `invalid_grant`, or a setting's name.
+            Joint::Colon
+                if is_word && value.contains('_') && value.split('_').any(is_common_word) =>
+            {
+                false
+            }
+            Joint::Colon if is_word => {
+                may_be_words || (value.is_ascii() && !goes_on && !label.eq_ignore_ascii_case("key"))
+            }
+            Joint::Colon => true,
+            Joint::Space | Joint::List => is_odd_in_a_sentence(value, is_adjacent),
+        };
+        is_value.then_some(value)
+    }
+}
+
+/// Whether a word of a sentence is none that sentences have. Further from the label, a number, an
+/// address, a version or a name with a dot or a hyphen is ordinary too.
+fn is_odd_in_a_sentence(word: &str, is_adjacent: bool) -> bool {
+    pattern!(
+        ORDINARY = r"^(?:[0-9.:,TZ+-]+[a-z]{0,3}|v[0-9.]+|[a-z0-9]+(?:[.:/@_-][a-z0-9]{1,12})+:?|[A-Z]+[0-9]+:?|.*[=:(<].*)$"
+    );
+    pattern!(SIGN_IN_A_WORD = r"[A-Za-z][!#$%^&*@+][A-Za-z]");
+    let is_odd = word.contains(char::is_numeric) || SIGN_IN_A_WORD.is_match(word);
+    word.len() >= 6
+        && (looks_generated(word) || (is_odd && (is_adjacent || !ORDINARY.is_match(word))))
+}
+
+/// The text of an XML element whose name is the label, whatever attributes it has.
+fn element_content<'a>(before: &str, after: &'a str) -> Option<&'a str> {
+    pattern!(CONTENT = r"^(?:\s[^<>]*)?>(?:<!\[CDATA\[)?([^\n]*?)(?:\]\]>)?</");
+    pattern!(IN_A_TAG = r"<(?:[A-Za-z]+:)?$");
+    IN_A_TAG
+        .is_match(before)
+        .then(|| CONTENT.captures(after))??
+        .get(1)
+        .map(|content| content.as_str())
 }
 
 /// What is inside the string that `text` opens with. It ends with its line at the latest.
@@ -106,7 +245,7 @@ fn is_quoted_value(label: &str, joint: Joint, value: &str) -> bool {
     // `Unexpected token 'export'`, `missing key: 'baseUrl'`, `KeyError: 'ORDER_ID'`
     let is_word = value.chars().all(|c| c.is_alphabetic() || "-_/:.".contains(c));
     match joint {
-        Joint::Binding => true,
+        Joint::Binding | Joint::List => true,
         Joint::Colon => !(is_word && matches!(&*label.to_ascii_lowercase(), "key" | "keyerror")),
         Joint::Space => {
             label.starts_with('-')
@@ -116,8 +255,9 @@ fn is_quoted_value(label: &str, joint: Joint, value: &str) -> bool {
     }
 }
 
-/// The strings that are values inside a list or an object, or else all that is inside.
-fn bracketed(text: &str, joint: Joint) -> Vec<&str> {
+/// The strings that are values inside a list or an object, or else all that is inside. The
+/// second result is all that is inside.
+fn bracketed(text: &str, joint: Joint) -> (Vec<&str>, &str) {
     pattern!(
         PIECE = r#"(?<string>"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')(?<key> ?:)?|[\[\](){}]"#
     );
@@ -137,8 +277,10 @@ fn bracketed(text: &str, joint: Joint) -> Vec<&str> {
     }
     let inside = end.map(|end| &text[1..end]).or(text[1..].lines().next()).unwrap_or(&text[..0]);
     // After a colon, words in brackets are a remark.
-    let is_remark = joint == Joint::Colon && (inside.contains(' ') || text.starts_with('('));
-    if strings.is_empty() && !is_remark && !is_mask(inside) { vec![inside] } else { strings }
+    let is_remark = joint == Joint::Colon
+        && (inside.contains(' ') || (text.starts_with('(') && !is_odd_in_a_sentence(inside, true)));
+    let is_bare = strings.is_empty() && !is_remark && !is_mask(inside);
+    (if is_bare { vec![inside] } else { strings }, inside)
 }
 
 /// What masking left: `[hidden]`, or a place such as `[env.TOKEN]`.
@@ -147,55 +289,6 @@ fn is_mask(inside: &str) -> bool {
         MASK = r"^(?:hidden|user|url|command|(?:env|headers|args|options|userConfig)\.[A-Za-z0-9_.-]+)$"
     );
     MASK.is_match(inside)
-}
-
-/// A value without quotes. It may hold spaces, so it ends where a sentence or the next pair begins.
-fn bare<'a>(before: &str, label: &str, joint: Joint, rest: &'a str) -> Option<&'a str> {
-    let line = rest.split(['\n', '"', '\'', '`']).next()?;
-    let line = if before.ends_with(['?', '&']) { line.split(['&', ' ']).next()? } else { line };
-    let trimmed = |value: &'a str| value.trim_end_matches(['\\', ',', ';', '.', ')', ' ']);
-    let mut words = line.split([' ', '\t']);
-    let first = words.next()?;
-    if label.eq_ignore_ascii_case("cookie") || label.eq_ignore_ascii_case("set-cookie") {
-        return Some(trimmed(line)).filter(|line| line.contains('='));
-    }
-    let is_more = |word: &&'a str| {
-        word.starts_with(char::is_alphanumeric)
-            && !word.contains(['=', ':'])
-            && !is_common_word(trimmed(word))
-    };
-    let is_closed = first.ends_with([',', ';', ')', '}']) || looks_generated(first);
-    let may_go_on =
-        !is_closed && joint != Joint::Space && (joint == Joint::Binding || is_password(label));
-    let last = words.clone().take_while(is_more).last().filter(|_| may_go_on).unwrap_or(first);
-    let value = trimmed(&line[..span(line, last).end]);
-    let is_word =
-        value.chars().all(|c| c.is_alphabetic() || "-_/:".contains(c)) || !value.is_ascii();
-    let goes_on = words.next().is_some_and(|word| !word.is_empty() && !word.contains([':', '=']));
-    let is_shouted_password =
-        is_password(label) && value.contains('_') && !value.contains(['/', '\\']);
-    let is_value = match joint {
-        Joint::Binding => true,
-        _ if is_common_word(first.trim_matches(|c: char| !c.is_alphanumeric()))
-            || (is_name(value) && !is_shouted_password) =>
-        {
-            false
-        }
-        _ if label.starts_with('-') => true,
-        // Such as `invalid_grant`, or a setting's name.
-        Joint::Colon if is_word && value.contains('_') && value.split('_').any(is_common_word) => {
-            false
-        }
-        Joint::Colon if is_word => {
-            is_password(label)
-                || (value.is_ascii() && !goes_on && !label.eq_ignore_ascii_case("key"))
-        }
-        Joint::Colon => true,
-        Joint::Space => {
-            value.len() >= 6 && (value.contains(char::is_numeric) || looks_generated(value))
-        }
-    };
-    is_value.then_some(value)
 }
 
 /// The name of a variable, an exception, an error or a file, a status, or an address.
@@ -221,16 +314,14 @@ fn is_no_value(value: &str) -> bool {
         || (value.starts_with('[') && is_mask(word))
 }
 
-/// What follows `Bearer`, a phrase of SQL or a label in another language, and a private key.
+/// Values with no label of their own: after `Bearer` or a phrase of SQL, joined to `-p`, or in a key block.
 fn in_phrases(text: &str) -> impl Iterator<Item = &str> {
     pattern!(
         PHRASE = r#"(?x)
         (?: (?i-u: bearer ) | Basic ) \x20+ ( [^\x20\n"'`,\\]{6,} )
         | (?: mysql [^\n]{0,80}? \x20-p | redis-cli [^\n]{0,80}? \x20-a\x20 ) ( [^\x20\n]+ )
         | (?i-u: identified \x20 by ) \x20 ["']? ( [^\n"']+ )
-        | (?i: passwort | kennwort | schlüssel | mot\x20de\x20passe | contraseña | senha | wachtwoord | hasło | пароль
-            | パスワード | キー | トークン | 密码 | 密碼 | 密钥 | 令牌 | 비밀번호 | 토큰 )
-          \x20? [:=：] \x20* ( [A-Za-z]* [0-9!-+@_] [!-~]+ | [A-Za-z]{6,} [0-9!] )
+        | (?: ^ | [\x20"'] ) -p ( [A-Za-z]+ [0-9!-&*+@] [^\x20\n"']{3,} | [0-9]+ [A-Za-z] [^\x20\n"']{3,} )
         | -----BEGIN [A-Z\x20]* KEY----- ( (?: [^-] | -[^-] )+ )
         | ( [A-Za-z0-9+/=]+ ) (?: \\n ['"] \x20 \+ )? \n [\x20'"]* -----END"#
     );

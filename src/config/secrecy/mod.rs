@@ -7,6 +7,7 @@
 
 mod argument;
 mod blank;
+mod joint;
 mod json;
 mod known;
 mod labels;
@@ -41,11 +42,25 @@ pub struct Secret {
     pub is_credential: bool,
     /// The field that holds it, such as `env.DB_HOST`, which is shown in its stead.
     pub place: Option<String>,
+    /// The server in whose lines alone it is hidden. A credential has none, and is hidden everywhere.
+    pub server: Option<String>,
 }
 
 impl Secret {
     pub fn credential(value: impl Into<String>) -> Secret {
-        Secret { value: value.into(), is_credential: true, place: None }
+        Secret { value: value.into(), is_credential: true, place: None, server: None }
+    }
+
+    /// Says whose entry holds it. That narrows where it is hidden, unless it may be a credential:
+    /// a passphrase, a long number, or anything else that is no plain word, host or path.
+    pub fn of_server(self, server: Option<&str>) -> Secret {
+        let value = &self.value;
+        let is_plain = looks::is_path(value)
+            || (value.is_ascii()
+                && !value.contains(' ')
+                && value.contains(|c: char| !c.is_ascii_digit()));
+        let server = server.filter(|_| !self.is_credential && is_plain && !looks_secret(value));
+        Secret { server: server.map(str::to_owned), ..self }
     }
 }
 
@@ -99,4 +114,15 @@ pub fn suspects(text: &str) -> Vec<Range<usize>> {
 fn span(text: &str, part: &str) -> Range<usize> {
     let start = part.as_ptr().addr() - text.as_ptr().addr();
     start..start + part.len()
+}
+
+/// Whether a value may be a secret by its looks alone, whatever it is called.
+pub fn looks_secret(value: &str) -> bool {
+    let is_mixed = |word: &str| {
+        word.len() >= 8 && word.contains(char::is_numeric) && word.contains(char::is_alphabetic)
+    };
+    let is_password = !looks::is_path(value)
+        && !value.contains("://")
+        && value.split(['.', ' ', ':']).any(is_mixed);
+    is_password || !marked_credentials(value).is_empty() || !looks::generated_runs(value).is_empty()
 }

@@ -26,10 +26,30 @@ const CREDENTIAL_WORDS: &[&str] = &[
     "mnemonic",
     "jsessionid",
     "sig",
+    "psk",
+    "totp",
 ];
 
-const CREDENTIAL_ENDINGS: &[&str] =
-    &["token", "secret", "password", "passwd", "apikey", "accesskey", "privatekey", "dbpass"];
+const CREDENTIAL_ENDINGS: &[&str] = &[
+    "token",
+    "secret",
+    "password",
+    "passwd",
+    "passphrase",
+    "passcode",
+    "pass",
+    "pwd",
+    "apikey",
+    "accesskey",
+    "privatekey",
+    "secretkey",
+    "authkey",
+    "licensekey",
+];
+
+/// Ordinary words that end as a credential's name does.
+const LOOKALIKES: &[&str] =
+    &["bypass", "compass", "surpass", "trespass", "overpass", "multipass", "oldpwd", "askpass"];
 /// `MAX_TOKENS` is a number, and `API_KEYS` a list of credentials.
 const PLURALS: &[&str] = &["secrets", "passwords", "cookies", "apikeys"];
 
@@ -41,7 +61,8 @@ pub fn is_credential(name: &str) -> bool {
     let is_marker = |word: &String| {
         CREDENTIAL_WORDS.contains(&word.as_str())
             || PLURALS.contains(&word.as_str())
-            || CREDENTIAL_ENDINGS.iter().any(|end| word.ends_with(end))
+            || (CREDENTIAL_ENDINGS.iter().any(|end| word.ends_with(end))
+                && !LOOKALIKES.iter().any(|end| word.ends_with(end)))
     };
     let is_list = |pair: &[String]| {
         matches!(&*pair[0], "api" | "access" | "bearer") && matches!(&*pair[1], "keys" | "tokens")

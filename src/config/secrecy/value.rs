@@ -158,8 +158,12 @@ pub fn secrets(value: &str, role: Role, place: Option<&str>) -> Vec<Secret> {
         found.extend(forms(value[range].trim().trim_matches(['<', '>']), is_credential));
     }
     found.retain(|(form, _)| references(form).is_empty() && !is_blank(form));
-    let placed =
-        |(value, is_credential)| Secret { value, is_credential, place: place.map(str::to_owned) };
+    let placed = |(value, is_credential)| Secret {
+        value,
+        is_credential,
+        place: place.map(str::to_owned),
+        server: None,
+    };
     let names = references(value).into_iter().map(|reference| reference.name);
     let keys = names.filter(|name| is_key_as_name(name)).map(Secret::credential);
     found.into_iter().map(placed).chain(keys).collect()

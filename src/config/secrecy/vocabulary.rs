@@ -32,3 +32,11 @@ pub fn is_setting(word: &str) -> bool {
 pub fn is_common_word(word: &str) -> bool {
     is_setting(word) || is_among(MESSAGE_WORDS, word)
 }
+
+/// Whether a word only leads from a label to its value, as in `password is set to: x`.
+pub fn is_linking_word(word: &str) -> bool {
+    is_among(
+        "is was be set to now as equals value val code string provided received used given sent supplied for",
+        word,
+    )
+}

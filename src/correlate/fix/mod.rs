@@ -9,10 +9,10 @@ pub use advice::Audience;
 use super::{Assessment, Conclusion, Note, State, Subject};
 use crate::base::App;
 use crate::collect::Case;
-use crate::config::{Part, Remedy, Scope, Server};
+use crate::config::{Change, Part, Remedy, Scope, Server};
 use crate::rules::causes::{Advice, Cause};
 use crate::rules::hosts::CommandLine;
-use crate::scan::{Channel, Line};
+use crate::scan::{Channel, Line, Step};
 
 #[derive(Debug, Clone)]
 pub struct Fix {
@@ -36,8 +36,10 @@ pub enum FixStep {
     /// See for itself what no log shows.
     Probe,
     Restart,
-    /// The config already holds the fix.
+    /// `mcpwhy fix` has mended it, and the entry still holds that edit.
     OnlyRestart,
+    /// The config has changed by other hands, and only the next start can tell whether that helped.
+    RestartAndSee,
 }
 
 impl Fix {
@@ -62,6 +64,25 @@ impl Conclusion {
         self.is_live() && !self.needs_only_a_restart()
     }
 
+    /// Whether a server with this fault would connect all the same.
+    pub fn needs_a_call_to_test(&self) -> bool {
+        use Cause::*;
+        let mut steps = self.symptoms.iter().map(|(_, step)| *step).chain([self.step]);
+        let is_never_started = matches!(
+            self.cause,
+            ConfigInvalid | PendingApproval | CommandNotFound | ModuleNotFound | TransportMismatch
+        );
+        !is_never_started
+            && !steps.any(|step| matches!(step, Some(Step::Start | Step::PoolStart | Step::List)))
+    }
+
+    /// Its config has changed since, by `mcpwhy fix` or by hand.
+    pub fn awaits_a_restart(&self) -> bool {
+        self.fixes.first().is_some_and(|fix| {
+            matches!(fix.steps[..], [FixStep::OnlyRestart | FixStep::RestartAndSee])
+        })
+    }
+
     pub fn needs_only_a_restart(&self) -> bool {
         self.fixes.first().is_some_and(|fix| matches!(fix.steps[..], [FixStep::OnlyRestart]))
     }
@@ -79,7 +100,10 @@ pub fn is_fixable(case: &Case, subject: &Subject, conclusion: &Conclusion) -> bo
     };
     let fills_in = matches!(
         conclusion.cause,
-        Cause::EnvNotExpanded | Cause::EnvDefaulted | Cause::UserConfigUnsupported
+        Cause::EnvNotExpanded
+            | Cause::EnvUnset
+            | Cause::EnvDefaulted
+            | Cause::UserConfigUnsupported
     ) || (conclusion.cause == Cause::PlaceholderSyntax
         && subject.app != Some(App::ClaudeCode));
 
@@ -88,7 +112,7 @@ pub fn is_fixable(case: &Case, subject: &Subject, conclusion: &Conclusion) -> bo
         Some(Remedy::CopyToDesktop) => {
             subject.definition.is_some() && case.inventory.desktop_config.is_some()
         }
-        Some(Remedy::SetVariables(_)) => true,
+
         Some(_) => {
             subject.plugin.is_none()
                 && subject.definition.is_none_or(|server| server.owner.scope.is_users())
@@ -103,9 +127,7 @@ pub fn is_fixable(case: &Case, subject: &Subject, conclusion: &Conclusion) -> bo
         && (conclusion.is_foreseen || !case.is_probe())
         && conclusion.is_live()
         && can_apply
-        && !(fills_in
-            && subject.app != Some(App::ClaudeCode)
-            && conclusion.parts.iter().any(is_secret_argument))
+        && !(fills_in && conclusion.parts.iter().any(is_secret_argument))
 }
 
 pub fn for_author(conclusion: &Conclusion) -> Vec<Fix> {
@@ -124,11 +146,17 @@ pub fn for_user(case: &Case, assessment: &Assessment, conclusion: &Conclusion) -
                 return vec![Fix::then_restart(FixStep::SupplyInCopy(names.clone()))];
             }
             Note::OnlyRestartLeft => return vec![Fix::of(FixStep::OnlyRestart)],
+            Note::ChangedByHand => return vec![Fix::of(FixStep::RestartAndSee)],
             _ => {}
         }
     }
     if is_plugins_fault && assessment.has_own_entry {
-        return vec![Fix::of(FixStep::OnlyRestart)];
+        let is_by_fix = subject.definition.is_some_and(|server| !server.mends.is_empty());
+        return vec![Fix::of(if is_by_fix {
+            FixStep::OnlyRestart
+        } else {
+            FixStep::RestartAndSee
+        })];
     }
     let advice = advice::fixes(conclusion, &Audience::of(case, subject));
     let mut fixes =
@@ -144,7 +172,10 @@ pub fn for_user(case: &Case, assessment: &Assessment, conclusion: &Conclusion) -
     }
     // An edit of a flaw says all that the advice would.
     if conclusion.remedy.is_none() {
-        fixes.extend(advice);
+        // A variable in the shell serves the team's entry as it is, so that comes before a copy.
+        let is_copy = fixes.first().is_some_and(|fix| matches!(&fix.steps[0], FixStep::Apply(Remedy::LocalCopy(changes)) if matches!(changes[..], [Change::Fill(..), ..])));
+        let place = if is_copy { 0 } else { fixes.len() };
+        fixes.splice(place..place, advice);
     } else if conclusion.cause == Cause::PendingApproval {
         fixes = advice.into_iter().chain([Fix::of(FixStep::ApproveOnce)]).chain(fixes).collect();
     }

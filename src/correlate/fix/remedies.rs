@@ -1,10 +1,13 @@
 //! The edit that mends a fault, where the config, the disk or a log determines one.
 
+use serde_json::Value;
+
+use crate::base::text::pattern;
 use crate::base::{App, Os, text};
 use crate::collect::Case;
 use crate::config::runner::{self, Runner, WordKind};
 use crate::config::secrecy::{holds_blank, is_credential};
-use crate::config::{Change, FactKind, Field, Form, Part, Remedy, Server, Slot};
+use crate::config::{Change, FactKind, Field, Form, Part, Remedy, Scope, Server, Slot};
 use crate::correlate::{Conclusion, Subject};
 use crate::rules::causes::{Cause, Detail, Flag};
 use crate::rules::hosts::{CommandLine, desktop};
@@ -33,19 +36,17 @@ pub fn of(case: &Case, subject: &Subject, conclusion: &Conclusion) -> Option<Rem
     }
     let Some(server) = subject.definition else { return conclusion.remedy.clone() };
     let is_in_code = subject.app == Some(App::ClaudeCode);
-    let in_settings = match conclusion.cause {
-        Cause::EnvUnset if conclusion.is_worded_as("editor-variable") => None,
-        Cause::EnvUnset | Cause::EnvDefaulted if is_in_code => in_settings(conclusion),
-        Cause::AuthRejected => overridden(case, server),
-        _ => None,
-    };
     // A plugin's own files are replaced at its next update.
-    if in_settings.is_some() || !server.owner.scope.is_users() {
-        return in_settings
-            .or(conclusion.remedy.clone().filter(|_| conclusion.cause == Cause::ConfigInvalid));
+    if !server.owner.scope.is_users() {
+        return conclusion.remedy.clone().filter(|_| conclusion.cause == Cause::ConfigInvalid);
     }
     let changes = match conclusion.cause {
-        _ if conclusion.remedy.is_some() => return conclusion.remedy.clone(),
+        _ if conclusion.remedy.is_some() => match conclusion.remedy.clone()? {
+            Remedy::Entry(changes) => changes,
+            other => return Some(other),
+        },
+        Cause::EnvUnset if conclusion.is_worded_as("editor-variable") => Vec::new(),
+        Cause::EnvUnset | Cause::EnvDefaulted if is_in_code => own_values(server, conclusion),
         Cause::CommandNotFound => {
             located_program(server, conclusion, case.machine.os_of(subject.app))
         }
@@ -59,28 +60,40 @@ pub fn of(case: &Case, subject: &Subject, conclusion: &Conclusion) -> Option<Rem
             filled_in(server, conclusion)
         }
         Cause::CredentialMissing | Cause::EnvNotInherited => missing_values(server, conclusion),
-        Cause::AuthRejected => new_keys(server),
+        Cause::AuthRejected => new_keys(server, conclusion),
         Cause::ConfigInvalid if conclusion.is_worded_as("bad-argument") => {
-            flag_apart_from_value(server)
+            flag_apart_from_value(server, conclusion)
         }
         _ => Vec::new(),
     };
-    (!changes.is_empty()).then_some(Remedy::Entry(changes))
+    let is_personal = server.owner.scope == Scope::Project
+        && server.owner.app == Some(App::ClaudeCode)
+        && changes.iter().any(|change| is_personal(server, change));
+    (!changes.is_empty())
+        .then(|| if is_personal { Remedy::LocalCopy(changes) } else { Remedy::Entry(changes) })
 }
 
-fn in_settings(conclusion: &Conclusion) -> Option<Remedy> {
+/// Whether a change holds only for this user: a variable's value, or a full path that the entry did not have.
+fn is_personal(server: &Server, change: &Change) -> bool {
+    pattern!(FULL_PATH = r"(?:^|=)(?:/|[A-Za-z]:[/\\])");
+    match change {
+        Change::Fill(..) => true,
+        Change::Set(_, Value::String(text)) => {
+            FULL_PATH.is_match(text)
+                && !server.fields.iter().any(|field| field.value.contains(text))
+        }
+        _ => false,
+    }
+}
+
+/// The values of the variables that Claude Code finds unset, written into the entry.
+fn own_values(server: &Server, conclusion: &Conclusion) -> Vec<Change> {
     let is_users = |name: &String| {
         name != desktop::PLUGIN_ROOT && !desktop::SESSION_FOLDERS.contains(&name.as_str())
     };
     let names = &conclusion.variables;
-    (!names.is_empty() && names.iter().all(is_users)).then(|| Remedy::SetVariables(names.clone()))
-}
-
-/// A stale value in the user's settings beats the shell's.
-fn overridden(case: &Case, server: &Server) -> Option<Remedy> {
-    let fact = server.disk_fact(FactKind::Overridden)?;
-    let own = case.local.as_ref()?.user_settings.to_string_lossy();
-    (fact.found.as_deref() == Some(&own)).then(|| Remedy::SetVariables(vec![fact.subject.clone()]))
+    let fields = fields_at_fault(server, conclusion).filter(|_| names.iter().all(is_users));
+    fields.map(|field| Change::Fill(field.part.clone(), names.clone())).collect()
 }
 
 fn located_program(server: &Server, conclusion: &Conclusion, os: Option<Os>) -> Vec<Change> {
@@ -129,12 +142,13 @@ fn module_in_cwd(server: &Server, conclusion: &Conclusion) -> Option<Change> {
     applies.then(|| Change::set(Part::Env("PYTHONPATH".to_owned()), folder))
 }
 
-/// `"--repository /path"` in one string.
-fn flag_apart_from_value(server: &Server) -> Vec<Change> {
+/// `"--repository /path"` in one string, where that is the argument which the server refused.
+fn flag_apart_from_value(server: &Server, conclusion: &Conclusion) -> Vec<Change> {
     let parted = |field: &Field| {
         let Part::Argument(index) = field.part else { return None };
         let (flag, value) = field.value.split_once(' ').filter(|(flag, value)| {
             flag.starts_with("--")
+                && is_quoted(conclusion, flag)
                 && !flag.contains('=')
                 && !value.contains(['"', '\''])
                 && !value.contains(" -")
@@ -199,7 +213,10 @@ fn filled_in(server: &Server, conclusion: &Conclusion) -> Vec<Change> {
             .iter()
             .map(|it| Change::Supply(Part::Env(it.name.clone()), it.name.clone()))
             .collect(),
-        false => vec![Change::Fill(field.part.clone())],
+        false => vec![Change::Fill(
+            field.part.clone(),
+            field.references.iter().map(|it| it.name.clone()).collect(),
+        )],
     };
     fields_at_fault(server, conclusion).flat_map(changes).collect()
 }
@@ -243,11 +260,30 @@ fn missing_values(server: &Server, conclusion: &Conclusion) -> Vec<Change> {
         .collect()
 }
 
-fn new_keys(server: &Server) -> Vec<Change> {
-    let is_literal_key = |field: &&Field| {
-        field.references.is_empty()
-            && field.part.key().is_some_and(is_credential)
-            && field.is_credential
-    };
-    server.fields.iter().filter(is_literal_key).filter_map(|field| supply(server, field)).collect()
+/// New values for the credentials that the error names, or for the only one. Where it names none of
+/// several, any may be the refused one.
+fn new_keys(server: &Server, conclusion: &Conclusion) -> Vec<Change> {
+    let credentials = || server.fields.iter().filter(|field| field.is_credential);
+    let is_named = |field: &&Field| field.part.key().is_some_and(|key| is_quoted(conclusion, key));
+    let named: Vec<&Field> = credentials().filter(is_named).collect();
+    let is_certain = !named.is_empty() || credentials().count() == 1;
+    let suspects = if named.is_empty() { credentials().collect() } else { named };
+    let is_literal =
+        |field: &&Field| field.references.is_empty() && field.part.key().is_some_and(is_credential);
+    let changes = suspects.into_iter().filter(is_literal).filter_map(|field| supply(server, field));
+    changes
+        .map(|change| match change {
+            Change::Supply(part, name) if !is_certain => Change::SupplyIfRefused(part, name),
+            certain => certain,
+        })
+        .collect()
+}
+
+/// Whether the finding's evidence holds a name or a flag, as a whole word.
+fn is_quoted(conclusion: &Conclusion, name: &str) -> bool {
+    let mut words = conclusion
+        .quotes
+        .iter()
+        .flat_map(|line| line.text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)));
+    words.any(|word| word == name)
 }

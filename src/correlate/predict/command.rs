@@ -54,12 +54,13 @@ fn url_as_command(server: &Server, command: &Field, host: Host) -> Option<Conclu
             let unused = ["command", "args", "env"].map(|key| Change::Remove(Slot::Key(key)));
             let remote =
                 [Change::set_key("type", remedy::likely_type(url)), Change::set(Part::Url, url)];
-            remote.into_iter().chain(unused).collect()
+            Some(remote.into_iter().chain(unused).collect())
         }
-        _ => remedy::bridge_to(url).into(),
+        _ => remedy::bridge_to(url).map(Vec::from),
     };
     let conclusion = for_fields(server, Cause::TransportMismatch, Severity::Error, &[command])?;
-    let remedy = (server.fields.len() == 1 && !url.contains(' ')).then_some(Remedy::Entry(changes));
+    let remedy =
+        changes.filter(|_| server.fields.len() == 1 && !url.contains(' ')).map(Remedy::Entry);
     Some(Conclusion { remedy, ..conclusion.worded_as("url-command") })
 }
 

@@ -55,6 +55,7 @@ pub fn for_fact(server: &Server, fact: &DiskFact) -> Option<Conclusion> {
         }
         _ => return None,
     };
+    let conclusion = Conclusion { disk_fact: Some(fact.clone()), ..conclusion };
     let is_named = matches!(fact.kind, FactKind::ProgramNowhere | FactKind::OffPath);
     let conclusion =
         conclusion.with(if is_named { Detail::Program } else { Detail::Path }, &fact.subject);

@@ -16,17 +16,34 @@ use crate::scan::{Channel, Line, LogFile, Naming, ServerKey, ServerLog, Summary}
 pub fn withhold_calls(logs: &mut Summary, keeps_errors: bool) {
     for fault in logs.server_logs.values_mut().flat_map(|log| &mut log.faults) {
         let (quotes, follows_a_call) = (fault.quotes.clone(), fault.follows_a_call);
-        let is_private = |line: &Line| match line.channel {
-            Channel::CallError => true,
-            Channel::Stderr | Channel::Pasted => follows_a_call,
-            Channel::Host | Channel::Withheld => false,
-        };
+        let is_private = |line: &Line| may_quote_conversation(line, follows_a_call);
         fault.stderr.retain(|line| {
             quotes.contains(line) || !(follows_a_call || line.channel == Channel::Pasted)
         });
         for line in fault.lines_mut().filter(|line| !keeps_errors && is_private(line)) {
             (line.text, line.channel) = (words_of_errors(&line.text), Channel::Withheld);
         }
+    }
+}
+
+/// The lines whose words a bundle holds only with the user's leave.
+pub fn conversation_lines(logs: &Summary) -> impl Iterator<Item = &Line> {
+    let faults = logs.server_logs.values().flat_map(|log| &log.faults);
+    let of_fault = faults.flat_map(|fault| {
+        fault
+            .quotes
+            .iter()
+            .chain([&fault.last])
+            .filter(|line| may_quote_conversation(line, fault.follows_a_call))
+    });
+    of_fault.filter(|line| !line.text.is_empty())
+}
+
+fn may_quote_conversation(line: &Line, follows_a_call: bool) -> bool {
+    match line.channel {
+        Channel::CallError => true,
+        Channel::Stderr | Channel::Pasted => follows_a_call,
+        Channel::Host | Channel::Withheld => false,
     }
 }
 
@@ -87,7 +104,7 @@ impl Scrub for Inventory {
     }
 }
 
-scrub!(Declared { servers, flaws, refusals } and not { os });
+scrub!(Declared { servers, flaws, refusals } and not { os, wanted });
 scrub!(DesktopConfig { path } and not { insertion });
 scrub!(Owner { package } and not { app, scope });
 
@@ -99,7 +116,7 @@ scrub!(LogFile { name } and not { bytes, is_placed_by_date, is_known, newest, se
 
 impl Scrub for DiskFact {
     fn scrub(&mut self, redactor: &Redactor) {
-        let DiskFact { subject, found, kind: _, argument: _ } = self;
+        let DiskFact { subject, found, kind: _, argument: _, folder_changed: _ } = self;
         *subject = redactor.word(subject);
         found.scrub(redactor);
     }
@@ -160,8 +177,8 @@ impl Scrub for Snippet {
 impl Scrub for Summary {
     fn scrub(&mut self, redactor: &Redactor) {
         for (mut key, mut log) in std::mem::take(&mut self.server_logs) {
+            scrub_log(&mut log, key.server.as_deref(), redactor);
             key.scrub(redactor);
-            log.scrub(redactor);
             self.add_server_log(key, log);
         }
         let Summary {
@@ -183,20 +200,18 @@ impl Scrub for Summary {
     }
 }
 
-impl Scrub for ServerLog {
-    fn scrub(&mut self, redactor: &Redactor) {
-        self.banner.clear();
-        self.lines_mut().for_each(|line| line.scrub(redactor));
-        self.faults.iter_mut().for_each(|fault| {
-            fault.names.scrub(redactor);
-            fault
-                .remote
-                .iter_mut()
-                .flat_map(|remote| &mut remote.address)
-                .for_each(|address| address.host = redactor.quote(&address.host));
-        });
-        self.witness.iter_mut().for_each(|witness| witness.set.scrub(redactor));
+fn scrub_log(log: &mut ServerLog, server: Option<&str>, redactor: &Redactor) {
+    log.banner.clear();
+    for line in log.lines_mut() {
+        line.text = redactor.quote_from(server, &line.text);
+        line.file.scrub(redactor);
     }
+    for fault in &mut log.faults {
+        fault.names.scrub(redactor);
+        let addresses = fault.remote.iter_mut().flat_map(|remote| &mut remote.address);
+        addresses.for_each(|address| address.host = redactor.quote_from(server, &address.host));
+    }
+    log.witness.iter_mut().for_each(|witness| witness.set.scrub(redactor));
 }
 
 impl Scrub for Line {

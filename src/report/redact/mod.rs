@@ -6,18 +6,22 @@ mod scrub;
 #[cfg(test)]
 mod tests;
 mod users;
+mod values;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-pub use case::withhold_calls;
+pub use case::{conversation_lines, withhold_calls};
 pub use scrub::Scrub;
 pub use users::{USER, Users};
+
+use values::KnownValues;
 
 use crate::base::text;
 use crate::collect::Case;
 use crate::config::runner::WordKind;
-use crate::config::secrecy::{self, HIDDEN, Known, Occurrence, Role, Secret};
+use crate::config::secrecy::{self, HIDDEN, Occurrence, Role, Secret};
+use crate::config::{Scope, Server};
 use crate::rules::Declared;
 use crate::scan::{Fault, Line, Summary};
 
@@ -39,7 +43,7 @@ type Hit<'a> = (Range<usize>, Option<&'a str>);
 
 #[derive(Debug, Default)]
 pub struct Redactor {
-    known: Known,
+    known: KnownValues,
     /// Servers', plugins' and variables' names, which stay readable.
     names: BTreeSet<String>,
     users: Option<Users>,
@@ -50,20 +54,41 @@ impl Redactor {
         secrets: impl IntoIterator<Item = Secret>,
         names: impl IntoIterator<Item = String>,
     ) -> Redactor {
-        Redactor { known: Known::new(secrets), names: names.into_iter().collect(), users: None }
+        Redactor {
+            known: KnownValues::new(Vec::from_iter(secrets), []),
+            names: names.into_iter().collect(),
+            users: None,
+        }
+    }
+
+    /// `others` are the values from elsewhere than the entries. `logged` are the servers' names in the logs.
+    fn of_entries(
+        declared: &Declared,
+        others: impl Iterator<Item = Secret>,
+        logged: impl Iterator<Item = String>,
+    ) -> Redactor {
+        let known = KnownValues::new(
+            secrets_in(declared).chain(others).collect(),
+            declared.servers.iter().map(names_of),
+        );
+        Redactor { known, names: names_in(declared).chain(logged).collect(), users: None }
     }
     /// `others` are the values of the files that `declared` was read from.
     pub fn for_configs(declared: &Declared, others: Vec<Secret>) -> Redactor {
-        Redactor::new(secrets_in(declared).chain(others), names_in(declared))
+        Redactor::of_entries(declared, others.into_iter(), std::iter::empty())
     }
 
     /// Takes the secrets out of the case, which has no other use for them.
     pub fn for_case(case: &mut Case) -> Redactor {
         let of_files = std::mem::take(&mut case.inventory.secrets);
         let (declared, logs) = (&case.inventory.declared, &case.logs);
-        let secrets = secrets_in(declared).chain(of_files).chain(secrets_in_logs(logs));
+
         let logged = logs.server_logs.keys().flat_map(|key| key.server.iter().chain(&key.plugin));
-        Redactor::new(secrets, names_in(declared).chain(logged.cloned()))
+        Redactor::of_entries(
+            declared,
+            of_files.into_iter().chain(secrets_in_logs(logs)),
+            logged.cloned(),
+        )
     }
 
     /// Masks people's names and addresses too, for what is sent to somebody else.
@@ -78,9 +103,15 @@ impl Redactor {
 
     /// For free text, from a log or a server.
     pub fn quote(&self, text: &str) -> String {
+        self.quote_from(None, text)
+    }
+
+    /// For free text that is known to be about one server.
+    pub fn quote_from(&self, server: Option<&str>, text: &str) -> String {
         // A colour code inside a secret would hide it from the search.
         let text = &*text::without_colours(text);
-        let known = self.known.find(text).into_iter();
+        let known = self.known.find_in_line(text, server).into_iter();
+
         let known = known.map(|it| (it.range, it.secret.place.as_deref(), it.is_unmistakable));
         let suspects = secrecy::suspects(text).into_iter().map(|range| (range, None, false));
         let hits = known.chain(suspects).filter(|(range, _, is_unmistakable)| {
@@ -174,7 +205,19 @@ fn secrets_in_logs(logs: &Summary) -> impl Iterator<Item = Secret> {
 
 /// They come first, so that a value is shown as its place in a judged entry.
 fn secrets_in(declared: &Declared) -> impl Iterator<Item = Secret> {
-    declared.servers.iter().flat_map(|server| secrecy::secrets(&server.entry.text))
+    declared.servers.iter().flat_map(|server| {
+        secrecy::secrets(&server.entry.text)
+            .into_iter()
+            .map(|secret| secret.of_server(Some(&server.name)))
+    })
+}
+
+/// Every name under which a host may log a server.
+fn names_of(server: &Server) -> Vec<String> {
+    let extension = server.owner.package.iter().filter(|_| server.owner.scope == Scope::Extension);
+    let aliases =
+        extension.flat_map(|package| std::iter::once(&package.name).chain(&package.id)).cloned();
+    [server.name.clone(), server.key()].into_iter().chain(aliases).collect()
 }
 
 fn names_in(declared: &Declared) -> impl Iterator<Item = String> {

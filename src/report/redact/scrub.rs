@@ -2,14 +2,11 @@
 //! does not compile until it is dealt with here.
 
 use super::Redactor;
-use crate::base::{Unread, text};
+use crate::base::Unread;
 use crate::config::Excerpt;
 use crate::locate::Place;
 use crate::report::listing::{Listed, Places, Received, Servers};
 use crate::report::{Evidence, Finding, Report, Row, ServerState};
-
-/// The longest line of evidence. It is cut after masking.
-const EVIDENCE_BYTES: usize = 320;
 
 pub trait Scrub {
     fn scrub(&mut self, redactor: &Redactor);
@@ -85,12 +82,4 @@ impl Scrub for Excerpt {
     }
 }
 
-impl Scrub for Evidence {
-    fn scrub(&mut self, redactor: &Redactor) {
-        let Evidence { file, text, line: _ } = self;
-        let masked = redactor.quote(text.trim());
-        let start = text::start_of(&masked, EVIDENCE_BYTES);
-        *text = if start.len() < masked.len() { format!("{start}...") } else { masked };
-        file.scrub(redactor);
-    }
-}
+scrub!(Evidence { file } and not { text, line });

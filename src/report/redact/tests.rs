@@ -69,6 +69,24 @@ fn unknown_credentials_go_by_their_shape() {
         ("[('x-api-key', 'swordfish')] {b'x-api-key': b'swordfish'}", "swordfish"),
         ("Authorization: SSWS sword4fish <password>swordfish</password>", "fish"),
         ("password: swordfish", "swordfish"),
+        ("['mysql', '-u', 'root', '-pSword4fish!']", "fish"),
+        ("DB_PASSWORD value: swordfish", "swordfish"),
+        ("the password that was tried is Sword4fish, sorry", "fish"),
+        (
+            "password -> swordfish, secret — Sword4fish, token ~ Sword4fish, pwd := swordfish",
+            "fish",
+        ),
+        (
+            r#"<add key="DbPassword" value="swordfish" /> <entry key="password">swordfish</entry>"#,
+            "fish",
+        ),
+        (r#"<password type="plain">sword fish</password>"#, "fish"),
+        (r#"{"name": "DB_PASSWORD", "value": "swordfish"}"#, "fish"),
+        ("client_secret%3Dswordfish %22password%22%3A%22swordfish%22", "fish"),
+        (r"&quot;password&quot;:&quot;swordfish&quot; password\u003dswordfish", "fish"),
+        ("Authorization: Splunk swordfish", "fish"),
+        ("keytool -storepass swordfish -list", "fish"),
+        (r#"setPassword("swordfish") password(Sword4fish)"#, "fish"),
         ("server --token swordfish --x", "swordfish"),
         ("DRIVER={x};UID=sa;PWD={sword;fish};", "fish"),
         ("APP_PASSWORD=abcd efgh ijkl fish", "fish"),
@@ -92,6 +110,10 @@ fn what_explains_a_fault_stays_readable() {
         "Invalid token: ${API_TOKEN}",
         "Missing API key: ACME_API_KEY is not set",
         "token: expired",
+        "password authentication failed for user \"app\" at db.example.com:5432",
+        "Token refresh failed: connect ECONNREFUSED 127.0.0.1:8080",
+        "The token expired at 2026-10-15T09:00:00Z, after 3600 seconds",
+        "Invalid API key. See docs.example.com/v2/keys",
         "Failed to refresh access token: invalid_grant",
         "AADSTS7000215: Invalid client secret provided",
         "Missing required secret: slack_bot_token",
@@ -115,4 +137,20 @@ fn what_explains_a_fault_stays_readable() {
     ] {
         assert_eq!(knowing("").quote(text), text);
     }
+}
+
+#[test]
+fn a_value_that_is_no_credential_is_hidden_only_in_its_own_servers_lines() {
+    let config = r#"{"mcpServers": {"a": {"command": "x", "args": ["--features=database", "Sword4fish"]}, "b": {"command": "y"}}}"#;
+    let mut declared = Declared::default();
+    let owner = crate::config::Owner::new(None, Scope::Project);
+    declared.add_file(
+        &crate::config::Document::new("", config),
+        &owner,
+        crate::rules::Layout::Wrapped,
+    );
+    let redactor = Redactor::for_configs(&declared, secrecy::secrets(config));
+    let masked = |server| redactor.quote_from(server, "no database for Sword4fish");
+    assert_eq!(masked(Some("b")), "no database for [args.1]");
+    assert_eq!([Some("a"), Some("gone"), None].map(masked), ["no [args.0] for [args.1]"; 3]);
 }

@@ -7,7 +7,7 @@ use colored::Colorize;
 use similar::{ChangeTag, TextDiff};
 
 use crate::base::text::pattern;
-use crate::config::{Server, secrecy};
+use crate::config::secrecy;
 use crate::report::redact::Redactor;
 use crate::report::render::text::paragraph;
 
@@ -66,18 +66,14 @@ fn without_false_zeros<'a>(masked: &'a str, plain: &str) -> Cow<'a, str> {
     }
 }
 
-/// Nobody can approve a command with pieces hidden, so the words are shown, less any credential.
-pub fn entry_to_approve(server: &Server, redactor: &Redactor) -> String {
-    let words = server.endpoint().into_iter().map(|word| serde_json::Value::from(word).to_string());
-    let credentials =
-        server.fields.iter().filter(|field| field.is_credential && field.references.is_empty());
-    let of_credentials =
-        Redactor::new(credentials.map(|field| secrecy::Secret::credential(&field.value)), []);
-    let variables = server.fields.iter().filter_map(|field| field.part.key());
-    let variables: String =
-        variables.map(|name| format!("    with {}\n", redactor.name(name))).collect();
-    format!(
-        "  It runs:\n    {}\n{variables}",
-        of_credentials.argument(&words.collect::<Vec<_>>().join(" "))
-    )
+/// An entry that the user is to approve. Nobody can approve a command with pieces hidden, so every
+/// key is shown, and only what may be a credential is not.
+pub fn whole_entry(name: &str, entry: &str) -> String {
+    let text = entry
+        .parse::<serde_json::Value>()
+        .map_or_else(|_| entry.to_owned(), |value| format!("{value:#}"));
+    let is_secret = |secret: &secrecy::Secret| secret.is_credential;
+    let redactor = Redactor::new(secrecy::secrets(entry).into_iter().filter(is_secret), []);
+    let lines = format!("{}: {text}", serde_json::Value::from(name));
+    lines.lines().map(|line| format!("    {}\n", redactor.quote(line))).collect()
 }

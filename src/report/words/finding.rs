@@ -52,7 +52,7 @@ impl<'a> Writer<'a> {
         let Writer { subject, conclusion, .. } = self;
         // Once the fix is in place, a restart is just what is needed.
         let shows_note =
-            conclusion.is_live() && !self.audience.is_author && !conclusion.needs_only_a_restart();
+            conclusion.is_live() && !self.audience.is_author && !conclusion.awaits_a_restart();
         let note_of_cause = conclusion.cause.file().note.iter().filter(|_| shows_note);
         Finding {
             cause: conclusion.cause,
@@ -129,7 +129,16 @@ impl<'a> Writer<'a> {
                 });
             }
         }
+        evidence.iter_mut().for_each(|it| it.text = self.quoted(&it.text));
         evidence
+    }
+
+    /// A line of evidence is cut after masking, so that no half of a secret is left.
+    fn quoted(&self, line: &str) -> String {
+        const BYTES: usize = 320;
+        let masked = self.redactor.quote_from(self.subject.name.as_deref(), line.trim());
+        let start = text::start_of(&masked, BYTES);
+        if start.len() < masked.len() { format!("{start}...") } else { masked }
     }
 
     fn when(&self) -> String {
@@ -203,7 +212,9 @@ impl<'a> Writer<'a> {
                 self.redactor.word(text).replace('`', "'")
             }
             (_, Some(Told::ByConfig(text))) => self.name(text),
-            (_, Some(Told::ByLog(text))) => self.redactor.quote(text).replace('`', "'"),
+            (_, Some(Told::ByLog(text))) => {
+                self.redactor.quote_from(self.subject.name.as_deref(), text).replace('`', "'")
+            }
             (_, None) => String::new(),
         }
     }

@@ -60,7 +60,8 @@ impl Writer<'_> {
                 )]);
             }
             FixStep::Restart => out.conclude(format!("Then {}.", self.restart())),
-            FixStep::OnlyRestart => out.say(format!(
+            FixStep::RestartAndSee => out.say(format!("The config has what was missing, but has not been seen to work. Restart and see: {}, then run mcpwhy again.", self.restart())),
+FixStep::OnlyRestart => out.say(format!(
                 "The config holds the fix already. Only a restart is left: {}.",
                 self.restart()
             )),

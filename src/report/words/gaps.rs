@@ -39,6 +39,12 @@ pub fn gap(gap: &Gap, case: &Case, redactor: &Redactor) -> String {
             redactor.name(server),
             redactor.name(option)
         ),
+        Gap::CopyDrifted { server, parts } => format!(
+            "Your own copy of \"{}\" in ~/.claude.json is used in place of the team's entry, and differs from it in {}. If the team has changed its entry, remove your copy with `claude mcp remove --scope local {}`, and run `mcpwhy fix` again.",
+            redactor.name(server),
+            some_of(parts.iter().map(ToString::to_string), redactor),
+            super::shell::word(&redactor.name(server), case.machine.os.unwrap_or(crate::base::Os::Linux))
+        ),
         Gap::PlacedByDate => "Some logs have no times, so they were put in order by their files' dates.".to_owned(),
         Gap::HostedSignIn(references) => format!("A hosted connector signs in through Anthropic's cloud and leaves no details here. Send {} to Anthropic's support soon, since such traces expire.", text::list(references)),
         Gap::MixedHomes => "These logs come from several home folders, and were judged as one machine's. Give them to --each, one path for each.".to_owned(),

@@ -18,6 +18,7 @@ pub fn remark(remark: &Remark, redactor: &Redactor) -> Cow<'static, str> {
         Remark::OnlyMentioned => "the log mentions this, and shows no failure",
         Remark::CallSucceeded => "but a log shows a call returning no error",
         Remark::Connects => "but a log shows it connecting",
+        Remark::ConnectedEarlier => "it has connected, but perhaps before this was so",
         Remark::WorkedAround(file) => {
             return format!("worked around: it connects from {}", redactor.name(file)).into();
         }
@@ -40,6 +41,7 @@ pub fn note(note: &Note, redactor: &Redactor) -> String {
             "the latest start does not log this, but the config still has it".into()
         }
         Note::OnlyRestartLeft => "the config has been mended since".into(),
+        Note::ChangedByHand => "the config may have been mended since".into(),
         Note::InProject(folder) => {
             format!("this was in the project whose logs are under {}", redactor.name(folder))
         }

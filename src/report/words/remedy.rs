@@ -20,12 +20,10 @@ impl Writer<'_> {
                 out.say(format!("In `{}`, in the entry on line {}, {edits}.", self.file(&server.entry.file), server.entry.line));
                 out.conclude(self.caveat(server, changes));
             }
-            (Remedy::SetVariables(names), _) => {
-                let names = self.names(names, |name| name);
-                out.say(match self.conclusion.cause {
-                    Cause::AuthRejected => format!("Claude Code takes {names} from \"env\" in `~/.claude/settings.json`, which overrides the different value in your shell. Put the right value there, or remove it from that file."),
-                    _ => format!("Add {names} under \"env\" in `~/.claude/settings.json`, with your own {}. That works however claude is started.", self.fill("{values}")),
-                });
+            (Remedy::LocalCopy(changes), Some(server)) => {
+                let edits = text::list(changes.iter().filter_map(|change| self.change(server, change)));
+                out.say(format!("`{}` is shared with your team, and this holds only for you. Copy the entry on line {} into `~/.claude.json`, under \"projects\", this project's folder and \"mcpServers\". In that copy, {edits}.", self.file(&server.entry.file), server.entry.line));
+                out.conclude(self.caveat(server, changes));
             }
             (Remedy::Approve, _) => out.say("Or add its name to \"enabledMcpjsonServers\" in the project's `.claude/settings.local.json`."),
             _ => out.say(self.fill("{mend}")),
@@ -39,7 +37,9 @@ impl Writer<'_> {
     }
 
     fn caveat(&self, server: &Server, changes: &[Change]) -> &'static str {
-        let takes_a_value = changes.iter().any(|change| matches!(change, Change::Supply(..)));
+        let takes_a_value = changes
+            .iter()
+            .any(|change| matches!(change, Change::Supply(..) | Change::SupplyIfRefused(..)));
         match self.conclusion.cause {
             _ if takes_a_value && server.owner.scope == Scope::Project => {
                 "Others may read that file, so write a reference such as ${NAME} for a secret, and set that variable."
@@ -102,7 +102,7 @@ impl Writer<'_> {
                 "remove the spaces, quotes or brackets around the value of {}",
                 self.place(part)
             ),
-            Change::Supply(part, _)
+            Change::Supply(part, _) | Change::SupplyIfRefused(part, _)
                 if server.field(part).and_then(Field::key_without_one_bearer).is_some() =>
             {
                 format!(
@@ -110,17 +110,18 @@ impl Writer<'_> {
                     self.place(part)
                 )
             }
-            Change::Fill(part) => {
+            Change::Fill(part, names) => {
                 let field = server.field(part)?;
-                let written = field.references.iter().map(|it| {
-                    format!(
-                        "`{}`",
-                        self.name(&crate::config::secrecy::mask_reference(&field.value, it))
-                    )
-                });
+                let written =
+                    field.references.iter().filter(|it| names.contains(&it.name)).map(|it| {
+                        format!(
+                            "`{}`",
+                            self.name(&crate::config::secrecy::mask_reference(&field.value, it))
+                        )
+                    });
                 format!("replace {} with the value itself", text::list(written))
             }
-            Change::Supply(part, name) => {
+            Change::Supply(part, name) | Change::SupplyIfRefused(part, name) => {
                 let kind = if self.conclusion.cause == Cause::AuthRejected {
                     "a valid"
                 } else {

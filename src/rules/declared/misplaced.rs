@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{Declared, is_misspelt_key, looks_like_server, moved_inside, under_wrong_key};
+use super::{
+    Declared, is_misspelt_key, is_parked, looks_like_server, moved_inside, under_wrong_key,
+};
 use crate::base::{App, limits};
 use crate::config::{Destination, Document, Flaw, Json, Member, Owner, Remedy, Scope, Weight};
 
@@ -38,7 +40,9 @@ impl Declared {
     pub(super) fn add_strays(&mut self, document: &Document, top: &[Member], owner: &Owner) {
         let doubtful = |flaw| Flaw { weight: Weight::Doubtful, ..flaw };
         let is_server = |member: &&Member| {
-            member.value.text("command").is_some() && !member.name.ends_with("Config")
+            member.value.text("command").is_some()
+                && !member.name.ends_with("Config")
+                && !is_parked(&member.name)
         };
         if let Some(stray) = top.iter().filter(|_| owner.scope == Scope::Desktop).find(is_server) {
             let (start, problem) = (stray.key.span().start, "has a server outside \"mcpServers\"");
@@ -78,6 +82,7 @@ impl Declared {
                 && inner.value.get("args").or(inner.value.get("url")).is_some()
                 && !SYSTEMS.contains(&inner.name.as_str())
                 && inner.name != "transport"
+                && !is_parked(&inner.name)
         };
         let outer =
             entries.iter().take(limits::SERVERS).filter(|entry| looks_like_server(entry.value));

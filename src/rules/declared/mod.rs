@@ -38,9 +38,15 @@ pub struct Declared {
     pub refusals: Vec<(String, String)>,
     /// The system for which extensions are read.
     pub os: Option<Os>,
+    /// The name given with `--server`. That entry is read even past the limit on servers.
+    pub wanted: Option<String>,
 }
 
 impl Declared {
+    pub fn wanting(wanted: Option<&str>) -> Declared {
+        Declared { wanted: wanted.map(str::to_owned), ..Declared::default() }
+    }
+
     /// The document's JSON, or nothing after noting why its host refuses it.
     pub fn open<'a>(&mut self, document: &'a Document, owner: &Owner) -> Option<Json<'a>> {
         let is_plugin = owner.scope == Scope::Plugin;
@@ -137,8 +143,10 @@ impl Declared {
         } else if layout == Layout::WrappedOrBare {
             self.add_map(document, root, owner);
         } else {
-            let bare: Vec<Member> =
-                members.into_iter().filter(|member| looks_like_server(member.value)).collect();
+            let bare: Vec<Member> = members
+                .into_iter()
+                .filter(|member| looks_like_server(member.value) && !is_parked(&member.name))
+                .collect();
             if layout == Layout::Wrapped || !bare.is_empty() {
                 let mend = "Put the servers inside {\"mcpServers\": {...}}.";
                 let flaw = document.flaw(root.span().start, "has no \"mcpServers\" key", mend);
@@ -164,10 +172,8 @@ impl Declared {
             };
             self.refuse(document, owner, Flaw { weight, ..flaw });
         }
-        let is_remark =
-            |member: &Member| member.name.starts_with(['$', '_', '/']) && !member.value.is_object();
         let mut entries = map.members();
-        entries.retain(|member| !is_remark(member));
+        entries.retain(|member| !is_set_aside(member));
         self.add_entries(document, entries.iter().cloned(), owner);
         if owner.scope != Scope::Plugin {
             self.add_nested(document, &entries, owner);
@@ -182,7 +188,14 @@ impl Declared {
     ) {
         for (index, entry) in entries.into_iter().enumerate() {
             let span = entry.key.span().start..entry.value.span().end;
-            if index < limits::SERVERS && span.len() <= limits::ENTRY_BYTES {
+            let is_wanted =
+                self.wanted.as_ref().map(|wanted| wanted.eq_ignore_ascii_case(&entry.name));
+            if index >= limits::SERVERS && is_wanted == Some(false) {
+                continue;
+            }
+            if (index < limits::SERVERS || is_wanted == Some(true))
+                && span.len() <= limits::ENTRY_BYTES
+            {
                 self.servers.extend(entry::read(
                     entry.name,
                     document.snippet(span),
@@ -240,6 +253,31 @@ fn is_misspelt_key(member: &Member) -> bool {
     let plain = member.name.to_lowercase().replace(['_', '-', '.', ' '], "");
     let near = plain.len() < 16
         && (plain == "servers" || strsim::damerau_levenshtein(&plain, "mcpservers") <= 2);
-    near && (member.value.is_object() || member.value.items().into_iter().any(looks_like_server))
+    near && !is_parked(&member.name)
+        && (member.value.is_object() || member.value.items().into_iter().any(looks_like_server))
         && !looks_like_server(member.value)
+}
+
+/// Whether a key is one under which people keep servers that they have switched off: `_disabled`,
+/// or `mcpServers` with something added. Its servers are meant not to be read.
+fn is_parked(key: &str) -> bool {
+    let (key, lower) = (key.trim(), key.to_lowercase());
+    let is_altered = key.contains("mcpServers") && !matches!(key, "mcpServers" | "mcpServerss");
+    is_altered
+        || key.starts_with(|c: char| c.is_ascii_punctuation())
+        || ["disabled", "inactive", "unused"].iter().any(|word| lower.contains(word))
+}
+
+/// Whether a member of `mcpServers` is no server, but a remark or a group of parked servers.
+fn is_set_aside(member: &Member) -> bool {
+    let holds_servers =
+        || member.value.members().iter().any(|inner| looks_like_server(inner.value));
+    match member.value.is_object() {
+        true => {
+            is_parked(&member.name)
+                && !looks_like_server(member.value)
+                && (member.value.members().is_empty() || holds_servers())
+        }
+        false => member.name.starts_with(['$', '_', '/']),
+    }
 }

@@ -24,6 +24,7 @@ pub fn in_local_app_data(path: &str) -> Option<String> {
     let inner = path.rsplit_once(r"AppData\Local\")?.1;
     inner
         .trim_start_matches(r"Packages\")
+        .trim_start_matches("AnthropicPBC.")
         .starts_with("Claude")
         .then(|| format!(r"%LOCALAPPDATA%\{inner}"))
 }
@@ -148,6 +149,12 @@ pub fn reserved_start(name: &str) -> Option<&'static str> {
     RESERVED.iter().copied().find(|start| plain.starts_with(start))
 }
 
+/// The folders of the two Windows packages under `%LOCALAPPDATA%`: Anthropic's own, and the Microsoft Store's.
+pub const PACKAGES: [&str; 2] = ["Packages/Claude_*", "Packages/AnthropicPBC.Claude_*"];
+
+/// The app leaves a file that starts so in a data folder that it no longer uses. The package's family follows.
+pub const ABANDONED_MARKER: &str = ".user-data-left";
+
 pub const CONFIG_FILE: &str = "claude_desktop_config.json";
 
 /// The folder from which a place is reached.
@@ -163,10 +170,13 @@ pub fn data_folders(os: Os) -> &'static [(Base, &'static str)] {
     match os {
         Os::Windows => &[
             (Base::Cache, "Claude-Data/claude_*"),
+            (Base::Cache, "Claude-Data/anthropicpbc.claude_*"),
             (Base::Cache, "Packages/Claude_*/LocalCache/Roaming/Claude"),
+            (Base::Cache, "Packages/AnthropicPBC.Claude_*/LocalCache/Roaming/Claude"),
             (Base::Config, "Claude"),
             (Base::Cache, "Claude-3p"),
             (Base::Cache, "Packages/Claude_*/LocalCache/Local/Claude-3p"),
+            (Base::Cache, "Packages/AnthropicPBC.Claude_*/LocalCache/Local/Claude-3p"),
             (Base::Config, "Claude-3p"),
         ],
         Os::Macos => &[(Base::Config, "Claude"), (Base::Config, "Claude-3p")],

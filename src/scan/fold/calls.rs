@@ -12,7 +12,7 @@ use crate::scan::{
 
 /// Failing tools followed in one launch.
 const FAILING: usize = 32;
-const BARE_NOT_FOUND: &str = "bare-not-found";
+pub const BARE_NOT_FOUND: &str = "bare-not-found";
 
 #[derive(Debug, Default)]
 pub struct Calls {
@@ -142,18 +142,16 @@ impl Fold {
             CallError::Reported | CallError::WithoutArguments => {
                 match (callers_mistake(&line.text), on_stderr()) {
                     (Some(Mistake::InvalidParameters), _) => None,
-                    (Some(Mistake::MaybeNotThere), None) => {
-                        let strength = if error == CallError::WithoutArguments {
-                            Strength::Shown
-                        } else {
-                            Strength::Excused
-                        };
+                    (Some(mistake), None) => {
+                        // A call without arguments asked for nothing, so what is missing is the server's own.
+                        let asked_for_nothing = error == CallError::WithoutArguments;
+                        let strength =
+                            if asked_for_nothing { Strength::Shown } else { Strength::Excused };
                         let mut fault = fault(Cause::CallFailed, None).with_strength(strength);
-                        fault.wording = Cause::CallFailed.wording(BARE_NOT_FOUND);
+                        if mistake == Mistake::MaybeNotThere {
+                            fault.wording = Cause::CallFailed.wording(BARE_NOT_FOUND);
+                        }
                         Some(fault)
-                    }
-                    (Some(Mistake::NotThere), None) => {
-                        Some(fault(Cause::CallFailed, None).with_strength(Strength::Excused))
                     }
                     (_, suspect) => Some(fault(Cause::CallFailed, suspect)),
                 }
@@ -221,15 +219,7 @@ impl Fold {
 
     pub(super) fn close_calls(&mut self) {
         let Calls { failing, success, .. } = std::mem::take(&mut self.launch.calls);
-        // One such 404 is a missing record. Several, with no success, point at a wrong address.
-        let is_bare = |it: &Failing| it.fault.wording.is_some_and(|it| it.name == BARE_NOT_FOUND);
-        let bare: usize = failing.iter().filter(|it| is_bare(it)).map(|it| it.fault.count()).sum();
-        for mut failing in failing {
-            if success.is_none() && bare > 1 && is_bare(&failing) {
-                failing.fault.strength = Strength::Shown;
-            }
-            self.record_failing(failing);
-        }
+        failing.into_iter().for_each(|failing| self.record_failing(failing));
         if let Some((line, tool)) = success {
             self.log.note(&line, Stage::CallSucceeded, None);
             let launch = self.launch.first_line();

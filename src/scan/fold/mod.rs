@@ -14,6 +14,7 @@ use stderr::{LAST_WORDS, Stderr};
 
 use std::cell::RefCell;
 
+pub use calls::BARE_NOT_FOUND;
 use calls::Calls;
 use chrono::TimeDelta;
 use suspect::Suspect;

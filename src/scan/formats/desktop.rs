@@ -39,8 +39,10 @@ pub fn read<'a>(entry: &LogEntry<'a>, exchanges: &mut Exchanges) -> Vec<Logged<'
     if entry.text.starts_with(b"{") {
         let metadata = bytes::text(entry.text);
         let command = std::iter::once(exchanges.of(entry.server).endpoint.clone());
-        let arguments = list(&metadata, "args: [")
-            .map(|args| AppEvent::ArgumentsLogged(command.chain(args).collect()));
+        let arguments = list(&metadata, "args: [").map(|args| AppEvent::ArgumentsLogged {
+            server: entry.server.map(str::to_owned),
+            words: command.chain(args).collect(),
+        });
         let events =
             arguments.into_iter().chain(list(&metadata, "paths: [").map(AppEvent::PathLogged));
         return events.map(|event| Logged::App(event, "".into())).collect();

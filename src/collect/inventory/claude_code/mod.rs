@@ -61,7 +61,7 @@ pub fn read(machine: &Machine, locator: &mut Locator, disk: &mut Disk, inventory
         project,
         managed,
         rules,
-        declared: Declared::default(),
+        declared: Declared::wanting(inventory.declared.wanted.as_deref()),
         of_other_projects: Vec::new(),
     };
 

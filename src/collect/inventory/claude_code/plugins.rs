@@ -59,6 +59,36 @@ pub fn read(reader: &mut Reader) {
             add(reader, &id, true, declared.unwrap_or_default());
         }
     }
+    read_synced(reader, &store);
+}
+
+/// Reads the plugins that were added on claude.ai or in Cowork. They have no install record, and
+/// a plugin of the same name from another source wins.
+fn read_synced(reader: &mut Reader, store: &Path) {
+    let accounts = reader.locator.list(&store.join("synced"));
+    let folders = accounts.iter().flat_map(|account| reader.locator.list(account));
+    let mut plugins: Vec<_> =
+        folders.map(|folder| (name_and_generation(&folder), folder)).collect();
+    plugins.sort_by(|(a, _), (b, _)| b.cmp(a));
+    for ((name, _), folder) in plugins {
+        let known = reader.declared.servers.iter().filter(|server| server.starts());
+        if known.filter_map(|server| server.owner.plugin()).any(|plugin| plugin.name == name) {
+            continue;
+        }
+        let id = format!("{name}@synced");
+        let package = Package { name, id: Some(id.clone()), ..Package::default() };
+        let declared = declare_plugin(reader.disk, &folder, Some(App::ClaudeCode), package);
+        add(reader, &id, true, declared.unwrap_or_default());
+    }
+}
+
+/// A synced plugin's folder is called `NAME`, or `NAME~g2` and so on after an update.
+fn name_and_generation(folder: &Path) -> (String, u64) {
+    let whole = name_of(folder);
+    let parts = whole.rsplit_once("~g");
+    parts
+        .and_then(|(name, number)| Some((name.to_owned(), number.parse().ok()?)))
+        .unwrap_or((whole, 0))
 }
 
 /// A plugin in a marketplace that is a local folder is read from there, and not from its installed copy.

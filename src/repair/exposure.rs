@@ -1,0 +1,68 @@
+//! Who else would see a secret that is written into a file.
+
+use std::path::{Path, PathBuf};
+
+use crate::base::files;
+use crate::base::paths::real;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exposure {
+    TrackedByGit,
+    ReadableByOthers,
+}
+
+impl Exposure {
+    /// Nothing for a file that is not there yet, since that is made private.
+    pub fn of(file: &Path) -> Option<Exposure> {
+        let file = Some(real(&files::behind_links(file))).filter(|file| file.exists())?;
+        if file.ancestors().skip(1).any(|folder| tracks(folder, &file)) {
+            Some(Exposure::TrackedByGit)
+        } else {
+            is_readable_by_others(&file).then_some(Exposure::ReadableByOthers)
+        }
+    }
+}
+
+/// Whether `folder` is the root of a repository whose index lists `file`. Git is not run, since a
+/// repository's own settings can make it start programs.
+fn tracks(folder: &Path, file: &Path) -> bool {
+    let Some(index) = git_folder(folder).and_then(|git| std::fs::read(git.join("index")).ok())
+    else {
+        return false;
+    };
+    let relative = file.strip_prefix(folder).unwrap_or(file).to_string_lossy().replace('\\', "/");
+    let holds = |needle: &[u8]| memchr::memmem::find(&index, needle).is_some();
+    // Version 4 shortens the paths, and a split index keeps them elsewhere. Either may list the file.
+    let hides_paths = index.get(7) == Some(&4) || holds(b"link\0\0");
+    hides_paths || holds(format!("{relative}\0").as_bytes())
+}
+
+/// In a worktree or a submodule, `.git` is a file that names the folder.
+fn git_folder(root: &Path) -> Option<PathBuf> {
+    let git = root.join(".git");
+    if !git.is_file() {
+        return Some(git);
+    }
+    Some(root.join(std::fs::read_to_string(&git).ok()?.strip_prefix("gitdir:")?.trim()))
+}
+
+#[cfg(unix)]
+fn is_readable_by_others(file: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    const READ: u32 = 0o4;
+    const ENTER: u32 = 0o1;
+    let grants = |path: &Path, right: u32| {
+        path.metadata().is_ok_and(|data| {
+            // Many systems give each user a group of their own, under the user's number.
+            let has_shared_group = data.gid() != data.uid();
+            data.mode() & right != 0 || (has_shared_group && data.mode() & (right << 3) != 0)
+        })
+    };
+    grants(file, READ) && file.ancestors().skip(1).all(|folder| grants(folder, ENTER))
+}
+
+/// Windows keeps a user's profile private, and no secret is written outside it.
+#[cfg(not(unix))]
+fn is_readable_by_others(_: &Path) -> bool {
+    false
+}
