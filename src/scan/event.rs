@@ -53,16 +53,6 @@ pub enum Event {
     Stated(Box<Statement>),
 }
 
-impl Event {
-    pub fn is_trouble(&self) -> bool {
-        use Event::*;
-        matches!(
-            self,
-            ListFailed { .. } | CallFailed { .. } | Failed(_) | PoolFailed(_) | Complained
-        )
-    }
-}
-
 /// How a host says that a server failed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Failure {

@@ -136,11 +136,6 @@ impl Fault {
         other
     }
 
-    /// Its count in the file that is being read.
-    pub(super) fn count_mut(&mut self) -> &mut usize {
-        &mut self.span.1
-    }
-
     /// For a fault whose occurrences were counted elsewhere.
     pub fn set_count(&mut self, count: usize) {
         (self.span, self.other_spans) = ((None, count), BTreeSet::new());

@@ -7,22 +7,31 @@ use aho_corasick::{AhoCorasick, Match};
 use memchr::{memchr, memchr_iter, memrchr, memrchr_iter};
 
 use super::fold::{HELD_LINES, is_always_held};
-use super::formats::claude_code::ON_MCP;
+use super::formats::claude_code::{self, ALARM_MARKS, ON_MCP};
+use super::formats::desktop;
 use super::frame::{Framer, Head, minute_of};
 use super::lines::Leap;
 use super::record;
+use crate::base::text;
 use crate::base::time::Time;
 use crate::rules::causes::{may_be_notice_of_claude_code, search_for};
 
-/// Every entry of another format than a debug log's holds one of these: the end of a level such as
-/// `[info]`, or of a key. A search for three bytes is faster than one for more.
-const OTHER_FORMATS: [&str; 7] = ["fo]", "rn]", "or]", "ug]", "ug\":", "or\":", record::OPENING];
+/// The marks of which every entry that is not a debug log's holds one.
+fn marks_of_other_formats() -> impl Iterator<Item = &'static str> {
+    desktop::LEVEL_MARKS.into_iter().chain(claude_code::JSON_MARKS).chain([record::OPENING])
+}
 
-/// The ends of `[ERROR]` and `[WARN]`.
-const ALARMS: [&str; 2] = ["OR]", "RN]"];
-/// Each mark of a debug log ends in one of these. With two bytes, the search is faster still.
-const MARK_ENDS: [&str; 11] =
-    ["R]", "N]", "o]", "n]", "r]", "g]", "g\":", "r\":", "MCP ", "p]", record::OPENING];
+/// Searches for just the end of each mark, since a shorter literal is found faster. An end is as
+/// short as it can be while it is still rare: from its last letter on, or whole if it has no sign at its end.
+fn search_for_ends(marks: impl Iterator<Item = &'static str>) -> AhoCorasick {
+    let end_of = |mark: &'static str| match mark.rfind(|c: char| c.is_ascii_alphabetic()) {
+        Some(last_letter) if mark.ends_with([']', ':']) && mark != record::OPENING => {
+            &mark[last_letter..]
+        }
+        _ => mark,
+    };
+    search_for(text::distinct(marks.map(end_of)))
+}
 
 /// The whole lines before the one that holds a mark.
 fn lines_before(block: &[u8], mark: Option<Match>) -> &[u8] {
@@ -40,21 +49,23 @@ fn backwards(lines: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     })
 }
 
-fn over(lines: &[u8], seen: usize) -> Leap {
-    Leap { bytes: lines.len(), lines: bytecount::count(lines, b'\n') as u64, seen }
+fn over(lines: &[u8], searched: usize) -> Leap {
+    Leap { bytes: lines.len(), lines: bytecount::count(lines, b'\n') as u64, searched }
 }
 
 /// A debug log's entries on Claude Code's own business. Only the time of the last one counts, and
 /// that only where no other entry follows.
 pub fn over_debug_entries(block: &[u8], number: u64, framer: &mut Framer) -> Leap {
-    static MARKS: LazyLock<AhoCorasick> = LazyLock::new(|| search_for(MARK_ENDS));
+    static MARKS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        search_for_ends(ALARM_MARKS.into_iter().chain(ON_MCP).chain(marks_of_other_formats()))
+    });
     let may_matter = |mark: &Match| {
         let (before, rest) = block.split_at(mark.end());
-        let ends_with = |mark: &&str| before.ends_with(mark.as_bytes());
-        if ALARMS.iter().any(ends_with) {
+        let ends_with = |mark: &str| before.ends_with(mark.as_bytes());
+        if ALARM_MARKS.into_iter().any(ends_with) {
             memchr(b'\n', rest).is_none_or(|end| may_be_notice_of_claude_code(&rest[..end]))
         } else {
-            ON_MCP.iter().chain(&OTHER_FORMATS).any(ends_with)
+            ON_MCP.into_iter().chain(marks_of_other_formats()).any(ends_with)
         }
     };
     let lines = lines_before(block, MARKS.find_iter(block).find(may_matter));
@@ -83,7 +94,7 @@ pub fn over_other_matters(block: &[u8], number: u64, framer: &mut Framer) -> Lea
             break;
         }
         (last, minute) = (line, minute_of(line));
-        leap = Leap { bytes: end + 1, lines: leap.lines + 1, seen: end + 1 };
+        leap = Leap { bytes: end + 1, lines: leap.lines + 1, searched: end + 1 };
     }
     if leap.lines > 0 {
         for (number, line) in [(number, block), (number + leap.lines - 1, last)] {
@@ -96,20 +107,8 @@ pub fn over_other_matters(block: &[u8], number: u64, framer: &mut Framer) -> Lea
 /// The stderr of a server that is connected, but for the last lines, which push out all before them.
 pub fn over_stderr(block: &[u8]) -> Leap {
     static MARKS: LazyLock<AhoCorasick> =
-        LazyLock::new(|| search_for(OTHER_FORMATS.iter().chain(&["MCP "])));
+        LazyLock::new(|| search_for(marks_of_other_formats().chain(ON_MCP)));
     let lines = lines_before(block, MARKS.find(block));
     let held = backwards(lines).take_while(|(_, line)| is_always_held(line)).nth(HELD_LINES + 1);
     over(&lines[..held.map_or(0, |(start, _)| start)], lines.len())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_mark_has_an_end_that_is_searched_for() {
-        for mark in ALARMS.iter().chain(&ON_MCP).chain(&OTHER_FORMATS) {
-            assert!(MARK_ENDS.iter().any(|end| mark.ends_with(end)), "{mark}");
-        }
-    }
 }

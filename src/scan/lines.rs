@@ -34,8 +34,8 @@ pub struct Leap {
     /// Whole lines that it passes over.
     pub bytes: usize,
     pub lines: u64,
-    /// It has looked this far, so it is not asked again before.
-    pub seen: usize,
+    /// Bytes already searched. Do not call `leap` again before this offset.
+    pub searched: usize,
 }
 
 pub trait Visitor {
@@ -74,7 +74,7 @@ struct Splitter<'a, V> {
 
 impl<V: Visitor> Splitter<'_, V> {
     fn take(&mut self, block: &[u8]) {
-        let (mut start, mut seen) = (0, 0);
+        let (mut start, mut searched) = (0, 0);
         while let Some(length) = memchr::memchr(b'\n', &block[start..]) {
             let line = &block[start..start + length];
             if self.unfinished.is_empty() {
@@ -84,9 +84,9 @@ impl<V: Visitor> Splitter<'_, V> {
                 self.finish_line();
             }
             (start, self.number) = (start + length + 1, self.number + 1);
-            if start >= seen {
+            if start >= searched {
                 let leap = self.visitor.leap(&block[start..], self.number);
-                (seen, start) = (start + leap.seen, start + leap.bytes);
+                (searched, start) = (start + leap.searched, start + leap.bytes);
                 self.number += leap.lines;
             }
         }

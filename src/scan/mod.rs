@@ -9,7 +9,7 @@
 //! `formats` says what its entries mean. One `fold` judges a launch. Whether a fault still holds is
 //! decided later, from all summaries.
 //!
-//! `leap`, `skim` and `loops` are short cuts, which `tests` compares with reading every line.
+//! `leap` and `skim` are short cuts, which `tests` compares with reading every line.
 
 pub mod archive;
 mod blocks;
@@ -24,7 +24,7 @@ mod key;
 mod leap;
 mod line;
 mod lines;
-mod loops;
+
 pub mod paste;
 pub mod progress;
 pub mod record;
@@ -44,7 +44,7 @@ pub use blocks::{Stream, read_once};
 pub use entry::{EntryKind, LogEntry};
 pub use event::{AppEvent, CallError, Event, Failure, Remote, Statement, ToolId};
 pub use fault::{Fault, Step, Strength};
-pub use fold::reconsider;
+pub use fold::{BARE_NOT_FOUND, reconsider};
 pub use formats::outcome::of_call as error_of_call;
 
 pub use formats::{EntryReader, condensed};
@@ -52,7 +52,7 @@ use frame::{Framer, Head, Run};
 pub use key::{Launcher, ServerKey};
 pub use line::{Channel, Line, Placing};
 use lines::{Leap, RawLine, Visitor};
-use loops::Loops;
+
 pub use server_log::{Moment, ServerLog, Stage, Success, Witness};
 use skim::Skim;
 pub use source::LogSource;
@@ -62,12 +62,9 @@ pub use unreadable::Unreadable;
 
 /// Reads a log as a host wrote it. On an error, the summary holds all that came before it.
 pub fn read_log(source: &LogSource, stream: Stream) -> (Summary, io::Result<()>) {
-    let (skim, loops) = Default::default();
-    let mut reading = Reading { framer: Framer::new(source), skim, loops, run: None };
+    let mut reading = Reading::new(source);
     let outcome = lines::split(stream, &mut reading);
-    reading.skim.end_run(&mut reading.framer);
-    reading.loops.end(&mut reading.framer);
-    (reading.framer.finish(), outcome)
+    (reading.finish(), outcome)
 }
 
 /// Whether a file opens with an entry that has a time.
@@ -79,20 +76,28 @@ pub fn has_own_times(opening: &[u8]) -> bool {
 struct Reading {
     framer: Framer,
     skim: Skim,
-    loops: Loops,
+    /// The kind of run that the latest line may have begun.
     run: Option<Run>,
+}
+
+impl Reading {
+    fn new(source: &LogSource) -> Reading {
+        Reading { framer: Framer::new(source), skim: Skim::default(), run: None }
+    }
+
+    fn finish(mut self) -> Summary {
+        self.skim.end_run(&mut self.framer);
+        self.framer.finish()
+    }
 }
 
 impl Visitor for Reading {
     fn line(&mut self, line: RawLine) {
-        if !self.loops.is_idle() {
-            self.loops.take(line, &mut self.framer);
-        } else if self.skim.passes(line) {
+        if self.skim.passes(line) {
             self.run = None;
         } else {
             let was_running = self.skim.end_run(&mut self.framer);
-            let run = self.framer.line(line);
-            self.run = if self.loops.begins(&self.framer) { None } else { run };
+            self.run = self.framer.line(line);
             self.skim.begin(was_running, self.run, line, &mut self.framer);
         }
     }
@@ -106,5 +111,3 @@ impl Visitor for Reading {
         }
     }
 }
-
-pub use fold::BARE_NOT_FOUND;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use chrono::TimeDelta;
 
-use super::fold::{Fold, Wait};
+use super::fold::Fold;
 use super::line::keep_later;
 use super::summary::APP_STARTS;
 use super::{
@@ -20,13 +20,12 @@ use crate::config::secrecy;
 /// Of a line that is kept, this much of its text.
 const KEPT_BYTES: usize = 1000;
 /// Lines come a little out of order anyway. A step back by more than this is the clock's.
-pub(super) const SETBACK: TimeDelta = TimeDelta::minutes(1);
+const SETBACK: TimeDelta = TimeDelta::minutes(1);
 const SETBACKS: usize = 64;
 
 pub struct Summarizer {
     pub file: LogFile,
-    /// The events so far that told of something going wrong.
-    pub(super) troubles: usize,
+
     source: LogSource,
     summary: Summary,
     folds: Vec<Fold>,
@@ -48,7 +47,7 @@ impl Summarizer {
                 newest: None,
                 session: None,
             },
-            troubles: 0,
+
             source: source.clone(),
             summary: Summary::default(),
             folds: Vec::new(),
@@ -90,22 +89,8 @@ impl Summarizer {
             self.recent = index.map(|index| (launcher, name.map(str::to_owned), index));
         }
         if let Some((.., index)) = self.recent {
-            self.troubles += usize::from(event.is_trouble());
             self.folds[index].apply(event, line);
         }
-    }
-
-    pub(super) fn counts_all_times(&self) -> bool {
-        self.source.since.is_none()
-    }
-
-    /// How often each fault has occurred, in an order that holds until a new one does.
-    pub(super) fn counts_mut(&mut self) -> impl Iterator<Item = &mut usize> {
-        self.folds.iter_mut().flat_map(Fold::counts_mut)
-    }
-
-    pub(super) fn take_waits(&mut self) -> impl Iterator<Item = Wait> {
-        self.folds.iter_mut().flat_map(Fold::take_waits)
     }
 
     /// Whether the server of the latest [`Summarizer::record`] has completed its handshake.

@@ -1,12 +1,8 @@
-//! The short cuts, against reading every line. `@` stands for a time, `#` for a counter, and `~` for stray output.
+//! The short cuts, against reading every line. `@` stands for a time, and `#` for a call's id.
 
-use std::collections::BTreeMap;
-
-use chrono::TimeDelta;
 use proptest::prelude::*;
 
 use super::*;
-use crate::base::time::Time;
 
 const DEBUG: &[&str] = &[
     "@ [DEBUG] Loaded settings",
@@ -40,121 +36,82 @@ const DESKTOP: &[&str] = &[
     "    ^^^",
     "",
     "@ [a] [info] Initializing server...",
+    "@ [a] [info] Message from client: {\"method\":\"initialize\",\"id\":0}",
     "@ [a] [info] Message from server: {\"jsonrpc\":\"2.0\",\"id\":0,\"result\":{\"protocolVersion\":\"2025-06-18\"}}",
     "@ [a] [error] Unexpected token 'F', \"Fetching\"... is not valid JSON",
     "@ [a] [error] Server disconnected.",
 ];
 
-/// Pieces of a loop in Claude Desktop's log.
-const DESKTOP_STEPS: &[&str] = &[
-    "@ [a] [info] Initializing server...",
-    "@ [a] [info] Message from client: {\"method\":\"initialize\",\"id\":0}",
-    "@ [a] [info] Message from server: {\"jsonrpc\":\"2.0\",\"id\":0,\"result\":{\"protocolVersion\":\"2025-06-18\"}}",
-    "@ [a] [info] Message from client: {\"method\":\"tools/call\",\"params\":{\"name\":\"x\"},\"id\":#}",
-    "@ [a] [info] Message from server: {\"jsonrpc\":\"2.0\",\"id\":#,\"error\":{\"code\":1,\"message\":\"HTTP 401 #\"}}",
-    "@ [a] [info] Message from server: {\"jsonrpc\":\"2.0\",\"id\":#,\"result\":{\"content\":[]}}",
-    "@ [a] [info] Client transport closed",
-    "@ [a] [error] Unexpected token 'F', \"Fetching #\"... is not valid JSON",
-    "@ [a] [error] Unexpected token 'x', \"~\"... is not valid JSON",
-    "@ [a] [error] Server disconnected.",
-    "@ [b] [error] spawn b ENOENT",
-    "  File \"a.py\", line #\n    raise Unauthorized(401)",
-    "Error: Cannot find module 'zod'",
-    "fetched #",
-];
-/// The same in Claude Code's `mcp-logs`.
-const CODE_STEPS: &[&str] = &[
-    "Starting connection with timeout of 30000ms",
-    "Successfully connected in #ms",
-    "Calling MCP tool: x",
-    "Tool 'x' failed after #s: 401 Unauthorized",
-    "Tool 'y' failed after #s: odd",
-    "Tool 'x' completed successfully in #ms",
-    "Server stderr: Error: no API key",
-    "Connection failed after #ms: Connection closed",
-    "Sending SIGINT to MCP server process",
-];
+const CALL: &str = "@ [a] [info] Message from client: {\"method\":\"tools/call\",\"params\":{\"name\":\"x\"},\"id\":#}";
+const SUCCESS: &str =
+    "@ [a] [info] Message from server: {\"jsonrpc\":\"2.0\",\"id\":#,\"result\":{\"content\":[]}}";
+const REFUSAL: &str = "@ [a] [info] Message from server: {\"jsonrpc\":\"2.0\",\"id\":#,\"error\":{\"code\":1,\"message\":\"HTTP 401\"}}";
 
-fn summaries(name: &str, text: &str) -> [String; 2] {
-    let source = LogSource::new(name);
-    let mut framer = Framer::new(&source);
-    lines::split(Stream::Shared(&mut text.as_bytes()), &mut |line: RawLine| _ = framer.line(line))
-        .unwrap();
-    [read_log(&source, Stream::Shared(&mut text.as_bytes())).0, framer.finish()]
-        .map(|it| format!("{it:#?}"))
+/// Counts the lines that each short cut keeps from the framer.
+struct Counting {
+    reading: Reading,
+    leapt: u64,
+    skimmed: u64,
 }
 
-/// The steps of a round, each with the milliseconds before it, and how often it goes round.
-type Loop = (Vec<(usize, i64)>, usize);
+impl Visitor for Counting {
+    fn line(&mut self, line: RawLine) {
+        self.reading.line(line);
+        // A message that the framer reads always begins a run.
+        let is_traffic = bytes::holds(line.head, "Message from");
+        self.skimmed += u64::from(is_traffic && self.reading.run.is_none());
+    }
 
-fn a_loop() -> impl Strategy<Value = Loop> {
-    let gap = prop::sample::select(vec![0, 1, 1, 400, 900, 2900, 40_000]);
-    (prop::collection::vec((0..99usize, gap), 1..6), prop_oneof![1..3usize, 200..330usize])
+    fn leap(&mut self, block: &[u8], number: u64) -> Leap {
+        let leap = self.reading.leap(block, number);
+        self.leapt += leap.lines;
+        leap
+    }
 }
 
-/// `jumps` are more milliseconds before some of the lines.
-fn first_difference(
-    is_code: bool,
-    loops: &[Loop],
-    jumps: &BTreeMap<usize, i64>,
-) -> Option<(String, String)> {
-    let (name, steps) = if is_code {
-        ("mcp-logs-a/1.jsonl", CODE_STEPS)
-    } else {
-        ("mcp-server-a.log", DESKTOP_STEPS)
+/// Asserts that the short cuts change nothing, and gives how many lines were leapt and skimmed.
+fn compare(name: &str, lines: impl Iterator<Item = String>) -> (u64, u64) {
+    let timed = |(at, line): (usize, String)| {
+        line.replace('@', &format!("2026-10-15T09:00:{:02}.{:03}Z", at / 1000, at % 1000)) + "\n"
     };
-    let mut clock = Time::parse("2026-10-15T09:00:00Z").unwrap().clock();
-    let rounds = loops.iter().flat_map(|(round, times)| std::iter::repeat_n(round, *times));
-    let lines =
-        rounds.zip(1..).flat_map(|(round, counter)| round.iter().map(move |step| (step, counter)));
-    let mut text = String::new();
-    for (at, ((step, gap), counter)) in lines.enumerate() {
-        clock += TimeDelta::milliseconds(gap + jumps.get(&at).unwrap_or(&0));
-        let step = steps[step % steps.len()];
-        let line = if is_code {
-            format!(r#"{{"debug":"{step}","timestamp":"@"}}"#)
-        } else {
-            step.to_owned()
-        };
-        let line = line.replace('~', ["INFO: up", "Fetching", "WARN: slow"][at * at % 7 % 3]);
-        text +=
-            &(line.replace('@', &Time::Utc(clock).to_string()).replace('#', &counter.to_string())
-                + "\n");
-    }
-    let [fast, slow] = summaries(name, &text);
-    let difference = fast.lines().zip(slow.lines()).find(|(fast, slow)| fast != slow);
-    difference.map(|(fast, slow)| (fast.to_owned(), slow.to_owned()))
+    let (source, text) = (LogSource::new(name), lines.enumerate().map(timed).collect::<String>());
+    let mut slow = Framer::new(&source);
+    lines::split(Stream::Shared(&mut text.as_bytes()), &mut |line: RawLine| _ = slow.line(line))
+        .unwrap();
+    let mut fast = Counting { reading: Reading::new(&source), leapt: 0, skimmed: 0 };
+    lines::split(Stream::Shared(&mut text.as_bytes()), &mut fast).unwrap();
+    assert_eq!(format!("{:#?}", fast.reading.finish()), format!("{:#?}", slow.finish()));
+    (fast.leapt, fast.skimmed)
 }
 
-#[test]
-fn a_loop_is_cut_neither_in_a_wait_nor_in_a_call() {
-    // Handshakes that are tried again at once; a call that is refused; a failure that is told again.
-    for steps in [&[0, 1, 7, 12][..], &[3, 4, 7], &[9, 7, 12]] {
-        for turn in 0..steps.len() {
-            let round = steps.iter().cycle().skip(turn).take(steps.len()).map(|step| (*step, 100));
-            assert_eq!(first_difference(false, &[(round.collect(), 390)], &BTreeMap::new()), None);
-        }
-    }
+fn runs() -> impl Strategy<Value = Vec<(usize, usize)>> {
+    prop::collection::vec((0..99usize, prop_oneof![1..3usize, 30..45usize]), 1..9)
 }
 
 proptest! {
     #![proptest_config(crate::testing::seeded(200))]
 
     #[test]
-    fn no_leap_changes_a_result(log in 0..3usize, runs in prop::collection::vec((0..99usize, prop_oneof![1..3usize, 30..45usize]), 1..9)) {
+    fn no_leap_changes_a_result(log in 0..3usize, runs in runs()) {
         let (name, kinds) = [("debug/a.txt", DEBUG), ("main.log", MAIN), ("mcp-server-a.log", DESKTOP)][log];
+        // Each log ends with a run that is sure to be leapt.
+        let ending = [&DEBUG[4..5], &[], &DESKTOP[5..8]][log].iter().copied().chain([kinds[0]; 40]);
         let lines = runs.iter().flat_map(|(kind, times)| std::iter::repeat_n(kinds[kind % kinds.len()], *times));
-        let text: String = lines.enumerate().map(|(at, line)| line.replace('@', &format!("2026-10-15T09:00:00.{at:03}Z")) + "\n").collect();
-        let [fast, slow] = summaries(name, &text);
-        prop_assert_eq!(fast, slow);
+        let (leapt, _) = compare(name, lines.chain(ending).map(str::to_owned));
+        prop_assert!(leapt > 0);
     }
 
     #[test]
-    fn counting_a_loop_changes_no_result(
-        is_code: bool,
-        loops in prop::collection::vec(a_loop(), 1..4),
-        jumps in prop::collection::btree_map(0..1500usize, prop::sample::select(vec![-90_000, -5, 700, 5000, 60_000]), 0..4),
-    ) {
-        prop_assert_eq!(first_difference(is_code, &loops, &jumps), None);
+    fn no_skim_changes_a_result(runs in runs()) {
+        let step = |kind: usize| match kind % (DESKTOP.len() + 5) {
+            0..3 => vec![CALL, SUCCESS],
+            3 => vec![CALL, REFUSAL],
+            4 => vec![SUCCESS],
+            other => vec![DESKTOP[other - 5]],
+        };
+        let steps = [(0, 3)].iter().chain(&runs).flat_map(|&(kind, times)| std::iter::repeat_n(step(kind), times));
+        let lines = steps.zip(1..).flat_map(|(step, id)| step.into_iter().map(move |line| line.replace('#', &id.to_string())));
+        let (_, skimmed) = compare("mcp-server-a.log", lines);
+        prop_assert!(skimmed > 0);
     }
 }

@@ -201,3 +201,15 @@ fn a_backslash_that_became_a_control_character_is_found_without_a_drive() {
         );
     }
 }
+
+#[test]
+fn a_long_crash_loop_loses_no_fault_that_differs_only_in_a_number() {
+    let crash = |log: ServerLog, round: usize| {
+        let code = if round == 150 { 13 } else { 2 };
+        log.start("09:00")
+            .stderr(&format!("Error: could not open the store (os error {code})"))
+            .crash()
+    };
+    let report = (0..300).fold(ServerLog::default(), crash).sandbox().diagnose();
+    assert_eq!(report.items("/findings").len(), 2, "{:?}", report.findings());
+}

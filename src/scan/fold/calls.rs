@@ -28,10 +28,6 @@ pub struct Calls {
 }
 
 impl Calls {
-    pub fn faults_mut(&mut self) -> impl Iterator<Item = &mut Fault> {
-        self.failing.iter_mut().map(|failing| &mut failing.fault)
-    }
-
     pub fn are_sound(&self) -> bool {
         self.failing.is_empty() && self.reply.is_none()
     }

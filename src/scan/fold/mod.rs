@@ -12,8 +12,6 @@ mod tests;
 pub use stderr::{HELD_LINES, is_always_held};
 use stderr::{LAST_WORDS, Stderr};
 
-use std::cell::RefCell;
-
 pub use calls::BARE_NOT_FOUND;
 use calls::Calls;
 use chrono::TimeDelta;
@@ -34,16 +32,6 @@ const A_WAIT: TimeDelta = TimeDelta::seconds(3);
 const A_LISTING: TimeDelta = TimeDelta::milliseconds(500);
 /// The entries that tell of one failure lie closer together than this.
 const ONE_FAILURE: TimeDelta = TimeDelta::seconds(30);
-
-/// A look at the clock: whether more than `margin` lay between two lines, given by their numbers.
-/// Nothing else in a fold's verdict depends on times.
-#[derive(Debug, Clone, Copy)]
-pub struct Wait {
-    pub from: u64,
-    pub to: u64,
-    pub margin: TimeDelta,
-    pub was_longer: Option<bool>,
-}
 
 /// What is known of the launch under way.
 #[derive(Debug, Default)]
@@ -79,8 +67,6 @@ pub struct Fold {
     remote: Option<Remote>,
     since: Option<Time>,
     log: ServerLog,
-    /// The latest looks at the clock.
-    waits: RefCell<Vec<Wait>>,
 }
 
 impl Fold {
@@ -147,31 +133,10 @@ impl Fold {
         self.is_connected() && self.launch.failure.is_none() && self.launch.calls.are_sound()
     }
 
-    /// How often each of its faults has occurred.
-    pub fn counts_mut(&mut self) -> impl Iterator<Item = &mut usize> {
-        self.log.faults.iter_mut().chain(self.launch.calls.faults_mut()).map(Fault::count_mut)
-    }
-
-    pub fn take_waits(&mut self) -> Vec<Wait> {
-        self.waits.take()
-    }
-
-    /// Nothing where a line has no time.
-    fn lasted(&self, from: &Line, to: &Line, margin: TimeDelta) -> Option<bool> {
-        const KEPT: usize = 64;
-        let was_longer = to.since(from).map(|gap| gap > margin);
-        let mut waits = self.waits.borrow_mut();
-        if waits.len() == KEPT {
-            waits.drain(..KEPT / 2);
-        }
-        waits.push(Wait { from: from.number, to: to.number, margin, was_longer });
-        was_longer
-    }
-
     /// Whether the launch failed so long before `line` that the line belongs to another.
     fn failed_before(&self, line: &Line, margin: TimeDelta) -> bool {
         let failure = self.launch.failure.as_ref();
-        failure.is_some_and(|(failure, ..)| self.lasted(failure, line, margin) == Some(true))
+        failure.is_some_and(|(failure, ..)| lasted(failure, line, margin) == Some(true))
     }
 
     fn reached_remotely(&mut self, remote: Remote) {
@@ -312,9 +277,9 @@ impl Fold {
         self.close_calls();
         let Launch { start, asked, handshake, list, left, .. } = std::mem::take(&mut self.launch);
         keep_later(&mut self.log.start, start.or(asked));
-        let lasted =
-            list.as_ref().zip(left).and_then(|(list, left)| self.lasted(list, &left, A_LISTING));
-        let is_session = was_called || lasted != Some(false);
+        let was_kept =
+            list.as_ref().zip(left).and_then(|(list, left)| lasted(list, &left, A_LISTING));
+        let is_session = was_called || was_kept != Some(false);
         keep_later(&mut self.log.list_in_session, list.clone().filter(|_| is_session));
         keep_later(&mut self.log.list, list);
         if let Some(handshake) = handshake {
@@ -380,7 +345,7 @@ impl Fold {
             return;
         }
         let waited =
-            |end: &Line| launch.asked.as_ref().and_then(|asked| self.lasted(asked, end, A_WAIT));
+            |end: &Line| launch.asked.as_ref().and_then(|asked| lasted(asked, end, A_WAIT));
         let gave_up = match (&launch.left, next) {
             (Some(left), _) => {
                 Some(left).filter(|_| launch.asked.is_some() && waited(left) != Some(false))
@@ -452,6 +417,11 @@ impl Fold {
             self.log.add(fault);
         }
     }
+}
+
+/// Whether more than `margin` lay between two lines. Nothing where one of them has no time.
+fn lasted(from: &Line, to: &Line, margin: TimeDelta) -> Option<bool> {
+    to.since(from).map(|gap| gap > margin)
 }
 
 /// Looks again for the cause of a fault that an older release could not explain.

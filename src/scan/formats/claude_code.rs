@@ -20,6 +20,10 @@ use crate::scan::{EntryKind, Event, Launcher, LogEntry, Remote, ServerKey, ToolI
 /// Claude Code's own link to an editor, which nobody configures.
 pub const EDITOR_LINK: &str = "ide";
 
+/// Every entry of `mcp-logs` holds one of these: the end of the key `"debug":` or `"error":`.
+pub const JSON_MARKS: [&str; 2] = ["ug\":", "or\":"];
+/// The ends of `[ERROR]` and `[WARN]` in a debug log.
+pub const ALARM_MARKS: [&str; 2] = ["OR]", "RN]"];
 /// Below the level of a warning, an entry that matters holds one of these.
 pub const ON_MCP: [&str; 2] = ["MCP ", "[claudeai-mcp]"];
 

@@ -12,11 +12,13 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::exchange::Exchanges;
-use super::{ENTRY_BYTES, Logged, outcome, traffic, words};
+use super::{Logged, outcome, traffic, words};
 use crate::base::text::pattern;
-use crate::rules::causes::{Cause, SeenIn, Wording, classify};
 use crate::scan::bytes::{self, between};
 use crate::scan::{AppEvent, EntryKind, Event, Failure, Launcher, LogEntry, ServerKey};
+
+/// Every entry of Claude Desktop's logs holds one of these: the end of a level such as `[info]`.
+pub const LEVEL_MARKS: [&str; 4] = ["fo]", "rn]", "or]", "ug]"];
 
 /// How the entries that matter open. A paste may have nothing else left of them.
 pub const OPENINGS: &[&str] = &[
@@ -90,16 +92,6 @@ pub fn read<'a>(entry: &LogEntry<'a>, exchanges: &mut Exchanges) -> Vec<Logged<'
         events.push(Logged::App(AppEvent::Remarked, text.to_owned().into()));
         events
     }
-}
-
-/// The wording of a complaint that the server wrote something other than JSON. Such complaints are
-/// alike, whatever piece of the output each quotes.
-pub fn stray_output(text: &[u8]) -> Option<&'static Wording> {
-    let whole = bytes::text(bytes::start(text, ENTRY_BYTES));
-    let text = Some(without_trailer(&whole))
-        .filter(|text| text.starts_with("Unexpected ") || text.starts_with("Expected "))?;
-    let clue = classify(text, SeenIn::Any)?;
-    (clue.cause == Cause::StdoutPollution && clue.details.is_empty()).then_some(clue.wording)
 }
 
 /// The metadata repeats the message with a stack, and the advice is for developers.

@@ -18,10 +18,6 @@ const TIMED_OUT: &str = "timed out";
 pub struct Exchanges(Vec<(Option<String>, Exchange)>);
 
 impl Exchanges {
-    pub fn has_open_request(&self) -> bool {
-        self.0.iter().any(|(_, exchange)| !exchange.open.is_empty())
-    }
-
     pub fn of(&mut self, server: Option<&str>) -> &mut Exchange {
         let known = self.0.iter().position(|(name, _)| name.as_deref() == server);
         let index = known.unwrap_or_else(|| {
