@@ -14,7 +14,7 @@ const NAMES: &[&str] = &[
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let file = mcpwhy_fuzz::file(NAMES, data);
     let (found, options) = (Plugins::find(std::slice::from_ref(&file), None), Default::default());
-    let checked = correlate::check::check(&found, &options);
+    let checked = correlate::author::check(&found, &options);
     mcpwhy_fuzz::print(&report::check::report(&found, &checked, &options));
     mcpwhy_fuzz::diagnose(file);
 });

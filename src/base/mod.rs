@@ -1,6 +1,7 @@
 //! What every stage needs: text, time, paths, limits and threads.
 
 mod app;
+mod certainty;
 pub mod files;
 mod frozen;
 pub mod limits;
@@ -12,6 +13,7 @@ pub mod time;
 mod unread;
 
 pub use app::{App, Build};
+pub use certainty::Certainty;
 pub(crate) use frozen::{frozen_enum, frozen_struct};
 pub use os::Os;
-pub use unread::Unread;
+pub use unread::{Omission, Unread};

@@ -1,6 +1,7 @@
 //! Small helpers for the words in names and messages.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// Declares a regular expression that is compiled on first use, so that a run pays only for those it needs.
 macro_rules! pattern {
@@ -57,7 +58,7 @@ pub fn is_unprintable(c: char) -> bool {
 
 /// The text without its colour and cursor codes. Any other escape stays, since removing one takes the characters
 /// after it too, and a secret that lacks its start would not be recognised.
-pub fn without_colours(text: &str) -> Cow<'_, str> {
+pub fn strip_ansi(text: &str) -> Cow<'_, str> {
     pattern!(CODE = r"\x1b\[[0-9;?]*[A-Khlm]");
     if text.contains('\u{1b}') { CODE.replace_all(text, "") } else { text.into() }
 }
@@ -74,6 +75,12 @@ pub fn printable(text: &str) -> String {
         }
     };
     text.chars().map(plain).collect()
+}
+
+/// Where a part of `text` lies in it.
+pub fn span(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
 }
 
 #[cfg(test)]

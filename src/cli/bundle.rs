@@ -3,15 +3,17 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::args::Format;
+use super::common::Format;
 use super::context::Context;
-use super::{CommandResult, Exit, diagnose, prompt};
+use super::exit::{CommandResult, Exit};
+use super::{diagnose, prompt};
 use crate::base::{files, limits, text};
 use crate::collect::{Case, WhichLogs};
 use crate::correlate::{keep_only, prepare};
 use crate::locate::Machine;
 use crate::report::SCHEMA;
 use crate::report::bundle::pack;
+use crate::report::message;
 use crate::report::redact::{Redactor, Users, conversation_lines, withhold_calls};
 
 #[derive(Debug, Default, clap::Args)]
@@ -69,7 +71,7 @@ pub fn run(context: Context, arguments: &Arguments) -> CommandResult {
         *call_errors || (format == Format::Text && offer_call_errors(context, &case, &redactor)?);
     withhold_calls(&mut case.logs, keeps_errors);
     let report = diagnose::report(&mut case, &common.filter(), &redactor, None);
-    let packed = pack(&redactor.redact(case), &report)
+    let packed = pack(&redactor.redact(case), &report, &redactor)
         .map_err(|error| format!("cannot make the bundle: {error}"))?;
     let write = if force { files::replace } else { files::create };
     write(&file, &packed.zip).map_err(|error| match error.kind() {
@@ -102,8 +104,10 @@ pub fn run(context: Context, arguments: &Arguments) -> CommandResult {
 
 /// On a terminal, shows what failed calls said, and asks whether the bundle may hold it.
 fn offer_call_errors(context: Context, case: &Case, redactor: &Redactor) -> Result<bool, String> {
-    let errors =
-        text::distinct(conversation_lines(&case.logs).map(|line| redactor.quote(&line.text)));
+    let errors = text::distinct(
+        conversation_lines(&case.logs)
+            .map(|line| redactor.show(&message::log_text(None, &line.text))),
+    );
     if errors.is_empty() || !prompt::is_possible() {
         return Ok(false);
     }

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::CommandResult;
 use super::context::{Context, expand_wildcards};
+use super::exit::CommandResult;
 use crate::base::{Os, text};
 use crate::collect::Plugins;
-use crate::correlate::check::CheckOptions;
+use crate::correlate::author::CheckOptions;
 use crate::rules::causes::Cause;
 use crate::rules::hosts::Host;
 use crate::{correlate, report};
@@ -35,6 +35,6 @@ pub fn run(context: Context, arguments: &Arguments) -> CommandResult {
         server: context.common.server.clone(),
     };
     let found = Plugins::find(&expand_wildcards(&arguments.paths), options.only_system());
-    let checked = correlate::check::check(&found, &options);
+    let checked = correlate::author::check(&found, &options);
     context.show(&report::check::report(&found, &checked, &options))
 }

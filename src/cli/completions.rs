@@ -1,13 +1,14 @@
 //! `mcpwhy completions`: a shell's completions, from the command line's definition.
 
-use clap::CommandFactory;
-
-use super::args::Cli;
 use super::context::Context;
-use super::{CommandResult, Exit};
+use super::exit::{CommandResult, Exit};
 
-pub fn run(context: Context, shell: clap_complete::Shell) -> CommandResult {
+pub fn run(
+    context: Context,
+    mut command: clap::Command,
+    shell: clap_complete::Shell,
+) -> CommandResult {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "mcpwhy", &mut script);
+    clap_complete::generate(shell, &mut command, "mcpwhy", &mut script);
     context.print(&String::from_utf8_lossy(&script), Exit::Fine)
 }

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::{Common, Format};
+use super::common::{Common, Format};
+use super::exit::{CommandResult, Exit};
 use super::output::{Output, with_progress};
-use super::{CommandResult, Exit};
 use crate::base::time::Time;
 use crate::base::{Unread, threads};
 use crate::collect::{Case, MachineLogs, ScanOptions, Target, WhichLogs, collect};

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::CommandResult;
 use super::context::Context;
+use super::exit::CommandResult;
 use crate::collect::{Case, WhichLogs};
-use crate::correlate::{Filter, correlate, prepare};
+use crate::correlate::{Diagnosis, Filter, prepare};
 use crate::report::Report;
+use crate::report::message;
 use crate::report::redact::{Redacted, Redactor};
 use crate::rules::causes::{SeenIn, classify};
 
@@ -20,7 +21,7 @@ pub(super) fn run(context: Context, paths: &[PathBuf]) -> CommandResult {
 /// Builds what a first fault would have to wait for, while the logs are found and read.
 fn warm_up() {
     classify("", SeenIn::Any);
-    Redactor::default().quote("key: value");
+    Redactor::default().show(&message::log_text(None, "key: value"));
 }
 
 /// Judges a case, and words the result.
@@ -31,5 +32,5 @@ pub fn report(
     ticket: Option<String>,
 ) -> Redacted<Report> {
     prepare(case, filter);
-    crate::report::of_diagnosis(case, &correlate(case, filter), redactor, ticket)
+    crate::report::of_diagnosis(case, &Diagnosis::of(case, filter), redactor, ticket)
 }

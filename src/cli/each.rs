@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::args::Format;
+use super::common::Format;
 use super::context::Context;
+use super::diagnose;
+use super::exit::{CommandResult, Exit};
 use super::output::with_progress;
-use super::{CommandResult, Exit, diagnose};
 use crate::base::threads;
 use crate::collect::{ScanOptions, Target, WhichLogs, collect};
 use crate::report::redact::Redactor;

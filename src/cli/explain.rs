@@ -1,8 +1,8 @@
 //! `mcpwhy explain`: one cause, or the list of all.
 
-use super::args::Format;
+use super::common::Format;
 use super::context::Context;
-use super::{CommandResult, Exit};
+use super::exit::{CommandResult, Exit};
 use crate::report::render;
 use crate::rules::causes::Cause;
 

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::context::Context;
-use super::{CommandResult, Exit, bundle, fix, probe, prompt};
+use super::exit::{CommandResult, Exit};
+use super::{bundle, fix, probe, prompt};
 
 /// Whether Explorer started this process, rather than a shell.
 #[cfg(windows)]

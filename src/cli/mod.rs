@@ -3,10 +3,12 @@
 mod args;
 mod bundle;
 mod check;
+mod common;
 mod completions;
 mod context;
 mod diagnose;
 mod each;
+mod exit;
 mod explain;
 mod explorer;
 mod fix;
@@ -25,53 +27,14 @@ use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
 use context::{Context, expand_wildcards};
 pub use diagnose::report as diagnose;
+use exit::{CommandResult, Exit};
 use output::Output;
 
-use crate::base::Unread;
-use crate::correlate::Verdict;
 use crate::launch::wrap;
 use crate::locate::Machine;
-use crate::report::Report;
+use crate::report::message;
+
 use crate::report::redact::Redactor;
-
-/// From the most pressing to the least, which is how `--each` chooses.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Exit {
-    Unusable,
-    Problems,
-    Inconclusive,
-    Fine,
-    /// `wrap` ends only if it could not hand over to the server.
-    NotLaunched(u8),
-}
-
-impl Exit {
-    fn of(report: &Report) -> Exit {
-        match report.verdict {
-            Verdict::Problems => Exit::Problems,
-            Verdict::Inconclusive => Exit::Inconclusive,
-            Verdict::Healthy => Exit::Fine,
-        }
-        .min(Exit::after_reading(&report.unread))
-    }
-
-    fn after_reading(unread: &[Unread]) -> Exit {
-        if unread.iter().any(|unread| unread.was_given) { Exit::Unusable } else { Exit::Fine }
-    }
-
-    fn code(self) -> u8 {
-        match self {
-            Exit::Fine => 0,
-            Exit::Problems => 1,
-            Exit::Unusable => 2,
-            Exit::Inconclusive => 3,
-            Exit::NotLaunched(code) => code,
-        }
-    }
-}
-
-/// A command's exit, or why it could not do its job.
-type CommandResult = Result<Exit, String>;
 
 pub fn main() -> ExitCode {
     main_on(&Machine::detect())
@@ -109,7 +72,7 @@ pub fn main_on(machine: &Machine) -> ExitCode {
 fn print_usage(error: &clap::Error) {
     let plain = error.to_string();
     let masked: Vec<String> =
-        plain.lines().map(|line| Redactor::default().argument(line)).collect();
+        plain.lines().map(|line| Redactor::default().show(&message::given(line))).collect();
     let _ = if error.use_stderr() && !plain.lines().eq(&masked) {
         writeln!(std::io::stderr(), "{}", masked.join("\n"))
     } else {
@@ -141,7 +104,7 @@ fn run(cli: &Cli, context: Context) -> CommandResult {
         Some(Command::Bundle(arguments)) => bundle::run(context, arguments),
         Some(Command::Explain { cause }) => explain::run(context, *cause),
         Some(Command::Schema) => schema::run(context),
-        Some(Command::Completions { shell }) => completions::run(context, *shell),
+        Some(Command::Completions { shell }) => completions::run(context, Cli::command(), *shell),
         Some(Command::Wrap(options)) => Ok(Exit::NotLaunched(wrap::run(context.machine, options))),
     }
 }

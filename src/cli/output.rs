@@ -8,6 +8,7 @@ use colored::Colorize;
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
 use crate::base::limits;
+use crate::report::message;
 use crate::report::redact::Redactor;
 use crate::scan::progress;
 
@@ -41,7 +42,7 @@ impl Output {
             AutoStream::new(io::stderr().lock(), self.0),
             "{} {}",
             "error:".red().bold(),
-            Redactor::default().argument(problem)
+            Redactor::default().show(&message::given(problem))
         );
     }
 }

@@ -1,8 +1,8 @@
 //! `mcpwhy paths`: where mcpwhy looked.
 
-use super::args::Format;
+use super::common::Format;
 use super::context::Context;
-use super::{CommandResult, Exit};
+use super::exit::{CommandResult, Exit};
 use crate::collect::WhichLogs;
 use crate::report::redact::Redactor;
 use crate::report::{listing, render};

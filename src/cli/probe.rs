@@ -5,15 +5,17 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::args::Format;
+use super::common::Format;
 use super::context::Context;
-use super::{CommandResult, Exit, prompt};
+use super::exit::{CommandResult, Exit};
+use super::prompt;
 use crate::base::{App, text, threads};
 use crate::collect::{Case, Caveat, Plugins, Probe, Probed, WhichLogs, inspect};
 use crate::config::{Server, Status};
-use crate::correlate::{Filter, correlate, outlook, prepare, servers_called};
+use crate::correlate::{Assessment, Diagnosis, Filter, prepare, servers_called};
 use crate::launch::probe::{self, Call, Options};
 use crate::report;
+use crate::report::message;
 use crate::report::redact::Redactor;
 use crate::report::steps;
 use crate::rules::hosts::{Host, claude_code};
@@ -109,7 +111,7 @@ fn probe_and_show(
     let mut probe = |options: &Options| {
         start_all(context, &mut case, arguments.host, options, &redactor)?;
         prepare(&mut case, &Filter::default());
-        let diagnosis = correlate(&case, &Filter::default());
+        let diagnosis = Diagnosis::of(&case, &Filter::default());
         let exit = context.show(&report::of_diagnosis(&case, &diagnosis, &redactor, None))?;
         let stage = diagnosis
             .assessments
@@ -119,7 +121,9 @@ fn probe_and_show(
         Ok::<_, String>(((exit, stage), diagnosis.tool_to_test_the_key(&case)))
     };
     let (outcome, tool) = probe(&options)?;
-    let Some(tool) = tool.filter(|tool| is_call_wanted(context, &redactor.name(tool))) else {
+    let Some(tool) =
+        tool.filter(|tool| is_call_wanted(context, &redactor.show(&message::name(tool))))
+    else {
         return Ok(outcome);
     };
     let call = Some(Call { tool, arguments: serde_json::json!({}) });
@@ -222,6 +226,13 @@ fn start_all(
 ) -> Result<(), String> {
     case.logs = Summary::default();
     (case.unread, case.other_projects) = (Vec::new(), Vec::new());
+    case.probe = Some(Probe { host, servers: Vec::new() });
+    let is_launched = |each: &&Assessment| {
+        each.outlook().is_some_and(|it| matches!(it.status, Status::Starts | Status::Fails))
+    };
+    let predicted = Diagnosis::of(case, &Filter::default()).assessments;
+    let launched: Vec<&Server> =
+        predicted.iter().filter(is_launched).filter_map(|each| each.subject.definition).collect();
     let servers = &case.inventory.declared.servers;
     let around = &case.local.as_ref().ok_or("this user has no home folder")?.around;
     let print = |text: &str| {
@@ -230,7 +241,7 @@ fn start_all(
     let results = threads::fold(servers, AT_ONCE, |results: &mut Vec<_>, server| {
         let host = host.unwrap_or(Host::of(server.owner.app.unwrap_or(App::ClaudeCode)));
         let is_here = case.machine.os_of(Some(host.app())).is_none_or(|os| os == around.os);
-        let result = if !is_here || outlook::of(case, server).status != Status::Starts {
+        let result = if !is_here || !launched.iter().any(|it| std::ptr::eq(*it, server)) {
             let mut probed = Probed::new(server);
             probed.caveats.push(if is_here { Caveat::NotStarted } else { Caveat::OtherSystem });
             (probed, Summary::default())

@@ -3,7 +3,7 @@
 use schemars::generate::SchemaSettings;
 
 use super::context::Context;
-use super::{CommandResult, Exit};
+use super::exit::{CommandResult, Exit};
 use crate::report::Report;
 
 pub fn run(context: Context) -> CommandResult {

@@ -1,10 +1,10 @@
 //! `mcpwhy servers`: every configured server, and whether it will start.
 
-use super::args::Format;
+use super::common::Format;
 use super::context::Context;
-use super::{CommandResult, Exit};
+use super::exit::{CommandResult, Exit};
 use crate::collect::WhichLogs;
-use crate::correlate::{Filter, correlate, prepare};
+use crate::correlate::{Diagnosis, Filter, prepare};
 use crate::report::redact::Redactor;
 use crate::report::{listing, render};
 
@@ -14,7 +14,8 @@ pub fn run(context: Context) -> CommandResult {
     let mut case = context.gather(&[], WhichLogs::All)?;
     let redactor = Redactor::for_case(&mut case);
     prepare(&mut case, &Filter::default());
-    let servers = listing::servers(&case, &correlate(&case, &Filter::default()), wanted, &redactor);
+    let servers =
+        listing::servers(&case, &Diagnosis::of(&case, &Filter::default()), wanted, &redactor);
     let text = match format {
         Format::Json => render::json(&servers),
         _ => render::listing::servers(&servers),

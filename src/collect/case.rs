@@ -1,6 +1,6 @@
 //! Everything that was gathered about one person's problem, before any of it is judged.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use chrono::NaiveDateTime;
 
@@ -70,6 +70,15 @@ pub struct OwnMachine {
 
     pub user_settings: PathBuf,
     pub around: Surroundings,
+}
+
+impl OwnMachine {
+    /// Whether a file came with the project, so that anybody may have written it.
+    pub fn is_projects_file(&self, file: &Path) -> bool {
+        let Surroundings { project, home, .. } = &self.around;
+        let in_project = file.starts_with(project) && !home.starts_with(project);
+        self.user_settings.parent() != file.parent() && (in_project || file.ends_with(".mcp.json"))
+    }
 }
 
 #[derive(Debug)]

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::bundle::BundleParts;
-use super::interest::{self, Interest, is_skipped_folder};
+use super::interest::{Interest, is_skipped_folder};
 use super::text_kind::{Opening, TextKind, may_hold_config};
 use super::{ScanOptions, head};
+use crate::base::Omission;
 use crate::base::paths::real;
 use crate::base::time::Time;
 use crate::base::{Unread, files, limits, threads};
@@ -86,10 +87,7 @@ pub fn walk(folder: &Path, unread: &mut Vec<Unread>) -> Vec<PathBuf> {
     for entry in walkdir::WalkDir::new(folder).into_iter().filter_entry(is_wanted) {
         match entry {
             Ok(_) if files.len() == limits::FILES => {
-                let error = io::Error::other(format!(
-                    "it holds more than {} files; give a smaller folder",
-                    limits::FILES
-                ));
+                let error = io::Error::other(Omission::TooManyFiles);
                 unread.push(Unread::given(folder, &error));
                 return Vec::new();
             }
@@ -102,12 +100,13 @@ pub fn walk(folder: &Path, unread: &mut Vec<Unread>) -> Vec<PathBuf> {
                 if target.is_some_and(|target| !target.starts_with(real(folder))) {
                     unread.push(Unread::partly(
                         &entry.path().to_string_lossy(),
-                        "it links to a file outside the folder; name it to have it read",
+                        Omission::LinksOutside,
                     ));
                 }
             }
-            Ok(entry) => unread
-                .push(Unread::partly(&entry.path().to_string_lossy(), "it is not a regular file")),
+            Ok(entry) => {
+                unread.push(Unread::partly(&entry.path().to_string_lossy(), Omission::NotRegular))
+            }
             Err(error) => {
                 let (path, was_given) =
                     (error.path().unwrap_or(folder).to_owned(), error.depth() == 0);
@@ -179,7 +178,7 @@ impl Inputs {
         let mut budget = Budget::default();
         let outcome = match interest {
             Interest::None => Ok(()),
-            Interest::Private => Err(io::Error::other(interest::NEVER_OPENED)),
+            Interest::Private => Err(io::Error::other(Omission::Private)),
             _ if name == STDIN => self.read_stream(
                 "(standard input)",
                 interest,
@@ -307,10 +306,7 @@ impl Inputs {
     fn keep_config(&mut self, document: Document) -> io::Result<()> {
         let size = document.text.len() as u64;
         if self.config_bytes.fetch_add(size, Ordering::Relaxed) + size > limits::SENT_CONFIG_BYTES {
-            return Err(io::Error::other(format!(
-                "the configs exceed {} in all",
-                limits::size(limits::SENT_CONFIG_BYTES)
-            )));
+            return Err(io::Error::other(Omission::ConfigsTooLarge));
         }
         self.configs.insert(PathBuf::from(&document.file), Arc::new(document));
         Ok(())

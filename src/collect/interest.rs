@@ -132,8 +132,6 @@ impl Interest {
     }
 }
 
-pub const NEVER_OPENED: &str = "conversations and credential stores are never opened";
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::inputs;
 use super::interest::Interest;
 use super::inventory::Disk;
+use crate::base::Omission;
 use crate::base::paths::{name_of, real};
 use crate::base::{App, Os, Unread};
 use crate::config::runner::WordKind;
@@ -185,8 +186,7 @@ impl Plugins {
             &mut zip.by_name("manifest.json")?,
         )?;
         let extension = declare_extension(&manifest, None, self.declared.os);
-        let extension =
-            extension.ok_or_else(|| io::Error::other("its manifest.json has no mcp_config"))?;
+        let extension = extension.ok_or_else(|| io::Error::other(Omission::NoServerInManifest))?;
         self.disk.secrets.extend(secrecy::secrets(&manifest.text));
         self.add_package(extension, |inner| zip.index_for_name(inner).is_some());
         self.lone_configs += 1;

@@ -3,7 +3,8 @@
 use std::io;
 
 use super::bundle::BundleParts;
-use super::interest::{Interest, NEVER_OPENED};
+use super::interest::Interest;
+use crate::base::Omission;
 use crate::base::text::{self, pattern};
 use crate::config::{Json, Member};
 use crate::scan::{LogSource, Unreadable, paste};
@@ -33,7 +34,7 @@ impl TextKind {
     pub fn of(source: &LogSource, interest: Interest, opening: Opening) -> io::Result<TextKind> {
         let Opening { text, is_whole } = opening;
         if interest == Interest::Private || is_private_content(text) {
-            return Ok(TextKind::NoEvidence(NEVER_OPENED.to_owned()));
+            return Ok(TextKind::NoEvidence(Omission::Private.to_string()));
         }
         match (!source.is_log).then(|| unreadable(text)).flatten() {
             Some(reason @ Unreadable::NotText) => {

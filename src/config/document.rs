@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use super::FlawKind;
 use super::{Excerpt, Flaw, Snippet, secrecy};
 use crate::base::{limits, text};
 
@@ -126,7 +127,7 @@ impl Document {
         }
     }
 
-    pub fn flaw(&self, offset: usize, problem: impl Into<String>, mend: impl Into<String>) -> Flaw {
-        Flaw::new(self.excerpt(offset), problem, mend)
+    pub fn flaw(&self, offset: usize, kind: FlawKind) -> Flaw {
+        Flaw::new(self.excerpt(offset), kind)
     }
 }

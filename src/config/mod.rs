@@ -7,6 +7,7 @@ mod document;
 pub mod edit;
 pub mod env_file;
 mod excerpt;
+pub mod flaw;
 mod insertion;
 mod json;
 mod reference;
@@ -15,6 +16,7 @@ pub mod runner;
 pub mod secrecy;
 mod server;
 mod shape;
+mod standing;
 pub mod syntax;
 
 use std::collections::BTreeMap;
@@ -23,13 +25,15 @@ pub use address::{Address, is_url};
 pub use disk_fact::{DiskFact, FactKind};
 pub use document::{Document, Encoding, Files, Loaded};
 pub use excerpt::Excerpt;
+pub use flaw::{Flaw, FlawKind, ProperFile};
 pub use insertion::Insertion;
 pub use json::{Json, JsonKind, Member};
-pub use reference::{Form, Reference, references};
+pub use reference::{Form, Reference, references, substitute, try_substitute};
 pub use remedy::{Change, Destination, Remedy, Slot};
 use serde::Serialize;
-pub use server::{Field, Mend, Part, REMOTE_TYPES, Server, Snippet, is_remote};
+pub use server::{Field, KeySent, Mend, Part, REMOTE_TYPES, Server, Snippet, is_remote};
 pub use shape::Shape;
+pub use standing::{Reason, Standing, Status};
 
 use crate::base::App;
 
@@ -95,75 +99,4 @@ pub struct DeclaredOption {
     pub multiple: bool,
     /// Whether the user gave it a value, where that can be seen without opening a credential store.
     pub is_set: Option<bool>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Status {
-    Starts,
-    Pending,
-    Rejected,
-    Disabled,
-    Blocked,
-    Shadowed,
-    Invalid,
-    Dropped,
-    /// The host starts it, and it cannot come up.
-    Fails,
-}
-
-/// Whether the host starts a server, and why.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Standing {
-    pub status: Status,
-    pub reason: String,
-}
-
-impl Standing {
-    pub fn new(status: Status, reason: impl Into<String>) -> Standing {
-        Standing { status, reason: reason.into() }
-    }
-}
-
-/// How much a flaw matters.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Weight {
-    /// The host is known to refuse it.
-    Refused,
-    /// It is very likely a mistake, but the host's reaction is not known, or the host starts the server.
-    Doubtful,
-    /// It may well be meant.
-    Remark,
-}
-
-/// Something wrong with a file or an entry.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Flaw {
-    pub weight: Weight,
-    /// It is in how the file was saved, which may have happened when a copy was made.
-    pub is_encoding: bool,
-    pub problem: String,
-    pub mend: String,
-    /// The mend as an edit, where only one is possible.
-    pub remedy: Option<Remedy>,
-    pub excerpt: Excerpt,
-}
-
-impl Flaw {
-    /// One for which the host refuses the file or the entry.
-    pub fn new(excerpt: Excerpt, problem: impl Into<String>, mend: impl Into<String>) -> Flaw {
-        Flaw {
-            weight: Weight::Refused,
-            is_encoding: false,
-            problem: problem.into(),
-            mend: mend.into(),
-            remedy: None,
-            excerpt,
-        }
-    }
-
-    pub fn mended_by(self, remedy: impl Into<Remedy>) -> Flaw {
-        Flaw { remedy: Some(remedy.into()), ..self }
-    }
 }

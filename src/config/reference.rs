@@ -69,6 +69,28 @@ pub fn references(value: &str) -> Vec<Reference> {
     REFERENCE.captures_iter(value).filter_map(read).collect()
 }
 
+/// `text` with each reference replaced by what `value_of` gives for it. One that gets nothing stays as written.
+pub fn substitute(text: &str, mut value_of: impl FnMut(&Reference) -> Option<String>) -> String {
+    let Ok(filled) =
+        try_substitute(text, |reference| Ok::<_, std::convert::Infallible>(value_of(reference)));
+    filled
+}
+
+/// The same, where getting a value can fail. References are taken from left to right.
+pub fn try_substitute<E>(
+    text: &str,
+    mut value_of: impl FnMut(&Reference) -> Result<Option<String>, E>,
+) -> Result<String, E> {
+    let (mut filled, mut copied) = (String::new(), 0);
+    for reference in references(text) {
+        if let Some(value) = value_of(&reference)? {
+            filled.extend([&text[copied..reference.span.start], &value]);
+            copied = reference.span.end;
+        }
+    }
+    Ok(filled + &text[copied..])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,6 +2,7 @@
 
 use chrono::NaiveDateTime;
 
+use super::Reason;
 use super::runner::{self, Runner, WordKind, WordReader};
 use super::secrecy::{self, Role, RoleReader, is_credential};
 use super::{
@@ -135,6 +136,17 @@ pub struct Server {
     pub mends: Vec<Mend>,
 }
 
+/// Whether a server's requests hold a credential.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum KeySent {
+    InHeader,
+    /// No header holds one, but the address has a query, a login or a reference.
+    PerhapsInUrl,
+    No,
+    /// A helper makes the headers, or a local program makes requests of its own.
+    Unknown,
+}
+
 /// An edit that `mcpwhy fix` made to an entry.
 #[derive(Debug, Clone)]
 pub struct Mend {
@@ -150,7 +162,7 @@ impl Server {
         let value = entry.value()?;
         let replacement = os.and_then(|os| value.get("platform_overrides")?.get(os.platform()));
         let fields = fields(value, replacement);
-        let standing = Standing::new(Status::Starts, "it needs no approval");
+        let standing = Standing::new(Status::Starts, Reason::NeedsNoApproval);
         let has_headers_helper = value.get("headersHelper").is_some();
         Some(Server {
             name,
@@ -258,15 +270,24 @@ impl Server {
         self.fields.iter().any(|field| matches!(&field.part, Part::Env(key) if key == name))
     }
 
-    /// Whether it sends a key in a header, itself or through a proxy such as mcp-remote.
-    pub fn sends_key(&self) -> bool {
-        let header_flag = self.endpoint().contains(&"--header");
-        let in_header = |field: &Field| match field.part {
-            Part::Header(_) => true,
-            Part::Argument(_) => header_flag,
-            _ => false,
+    /// What the entry tells of a key in its requests, its own or those of a bridge such as mcp-remote.
+    pub fn key_sent(&self) -> KeySent {
+        let has_header_flag = self.endpoint().contains(&"--header");
+        let is_in_header = |field: &Field| {
+            field.is_credential
+                && (matches!(field.part, Part::Header(_))
+                    || (has_header_flag && matches!(field.part, Part::Argument(_))))
         };
-        self.fields.iter().any(|field| field.is_credential && in_header(field))
+        let may_hold_key = |url: &Field| url.value.contains(['?', '@']) || url.value.contains("${");
+        if self.fields.iter().any(is_in_header) {
+            KeySent::InHeader
+        } else if self.field(&Part::Url).is_some_and(may_hold_key) {
+            KeySent::PerhapsInUrl
+        } else if self.is_remote() && !self.has_headers_helper {
+            KeySent::No
+        } else {
+            KeySent::Unknown
+        }
     }
 
     /// Where the entry's name stands.

@@ -1,9 +1,10 @@
-//! Names the mistake in broken JSON as people make it, and the mend. serde_json judges validity.
+//! Names the mistake in broken JSON as people make it. serde_json judges validity.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Document, Flaw, Json, Remedy};
+use super::flaw::{Flaw, FlawKind, Mistake};
+use super::{Document, Json, Remedy};
 use crate::base::text::{self, pattern};
 
 /// The text with the spaces and quotes that JSON needs, where a mailer or its writer used others.
@@ -44,78 +45,46 @@ pub fn explain(document: &Document, error: &serde_json::Error) -> Flaw {
     let says = |words: &str| reason.starts_with(words);
     let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
     let line = text[line_start..].lines().next().unwrap_or_default();
-    let (at, problem, mend) = if text.trim().is_empty() {
-        (0, "the file is empty", "Put {\"mcpServers\": {}} in it, or delete it.")
+    let (at, mistake) = if text.trim().is_empty() {
+        (0, Mistake::Empty)
     } else if text.starts_with("{\\rtf") {
-        (
-            0,
-            "it was saved as rich text",
-            "Save it as plain text. In TextEdit: Format > Make Plain Text.",
-        )
+        (0, Mistake::RichText)
     } else if text.trim_start().starts_with('"') {
-        (0, "its outer braces are missing", "Put { before the first line, and } after the last.")
+        (0, Mistake::NoOuterBraces)
     } else if error.is_eof() {
-        (
-            at.saturating_sub(1),
-            "it ends before all brackets and quotes are closed",
-            "Add the missing }, ] or \".",
-        )
+        (at.saturating_sub(1), Mistake::Unclosed)
     } else if says("invalid escape") {
         let backslash = text[..at].rfind('\\').unwrap_or(at);
-        (
-            backslash,
-            "a backslash is not doubled",
-            "Write each \\ in a Windows path as \\\\, or use / instead.",
-        )
+        (backslash, Mistake::SingleBackslash)
     } else if let Some(quote) = line.find(['“', '”', '‘', '’', '„']) {
-        (
-            line_start + quote,
-            "it has curly quotes",
-            "Replace each with a straight \", in a plain-text editor.",
-        )
+        (line_start + quote, Mistake::CurlyQuotes)
     } else if says("control character") {
         let at = before.len().saturating_sub(1);
-        (
-            at,
-            "a string is not closed, or holds a line break or tab",
-            "Keep it on one line, and end it with \".",
-        )
+        (at, Mistake::BrokenString)
     } else if rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with('#') {
-        (at, "it has a comment", "Remove the comment. JSON allows none.")
+        (at, Mistake::Comment)
     } else if before.ends_with(',') && rest.starts_with(['}', ']']) {
-        (before.len() - 1, "a comma stands before a closing bracket", "Remove this comma.")
+        (before.len() - 1, Mistake::TrailingComma)
     } else if rest.starts_with('\'') {
-        (at, "it has single quotes", "Use double quotes.")
+        (at, Mistake::SingleQuotes)
     } else if rest.starts_with(['\u{a0}', '\u{200b}', '\u{feff}', '\u{3000}']) {
-        (
-            at,
-            "it has an invisible character, as copied from a web page",
-            "Retype the spaces on this line.",
-        )
+        (at, Mistake::InvisibleCharacter)
     } else if rest.starts_with("```") {
-        (at, "it holds a Markdown code fence", "Remove the lines that start with three backticks.")
+        (at, Mistake::CodeFence)
     } else if says("trailing characters") {
-        (
-            at,
-            "more text follows its closing brace",
-            "Keep one outer { }, with all servers in one \"mcpServers\".",
-        )
+        (at, Mistake::TextAfterEnd)
     } else if says("expected `,`") && rest.starts_with(['"', '{']) {
-        (before.len().saturating_sub(1), "a comma is missing", "Add a comma after this value.")
+        (before.len().saturating_sub(1), Mistake::MissingComma)
     } else if says("expected `,`") && rest.starts_with(['}', ']']) {
-        (at, "its brackets do not match", "Close each [ with ] and each { with }.")
+        (at, Mistake::MismatchedBrackets)
     } else if says("expected `:`") {
-        (at, "a colon is missing after a name", "Write each member as \"name\": value.")
+        (at, Mistake::MissingColon)
     } else {
-        (
-            at,
-            "something here is not JSON",
-            "Put names and texts in double quotes, with commas between them.",
-        )
+        (at, Mistake::Other)
     };
     let at = text::start_of(text, at).len();
     let remedy = mended(text).map(|_| Remedy::Syntax);
-    Flaw { remedy, ..document.flaw(at, format!("is not valid JSON: {problem}"), mend) }
+    Flaw { remedy, ..document.flaw(at, FlawKind::NotJson(mistake)) }
 }
 
 /// The text as valid JSON, if each of its mistakes has one plain mend. A comment is somebody's
@@ -172,20 +141,20 @@ mod tests {
 
     #[test]
     fn each_usual_mistake_is_named_where_it_stands() {
-        for (text, problem, line, column) in [
-            ("{\n  \"a\": 1,\n}", "a comma stands", 2, 9),
-            ("{\"a\": [1,]}", "a comma stands", 1, 9),
-            ("{\n  // note\n  \"a\": 1}", "a comment", 2, 3),
-            ("{\"a\": “b”}", "curly quotes", 1, 7),
-            ("{\"é\": \"C:\\Users\"}", "backslash", 1, 10),
-            ("{\"a\": \"b\"\n \"c\": 1}", "comma is missing", 1, 9),
-            ("\"mcpServers\": {}", "outer braces", 1, 1),
-            ("{}\n{}", "more text", 2, 1),
-            ("{\"a\": {}", "ends before", 1, 8),
-            ("{\u{a0}\"a\": 1}", "invisible", 1, 2),
+        for (text, mistake, line, column) in [
+            ("{\n  \"a\": 1,\n}", Mistake::TrailingComma, 2, 9),
+            ("{\"a\": [1,]}", Mistake::TrailingComma, 1, 9),
+            ("{\n  // note\n  \"a\": 1}", Mistake::Comment, 2, 3),
+            ("{\"a\": “b”}", Mistake::CurlyQuotes, 1, 7),
+            ("{\"é\": \"C:\\Users\"}", Mistake::SingleBackslash, 1, 10),
+            ("{\"a\": \"b\"\n \"c\": 1}", Mistake::MissingComma, 1, 9),
+            ("\"mcpServers\": {}", Mistake::NoOuterBraces, 1, 1),
+            ("{}\n{}", Mistake::TextAfterEnd, 2, 1),
+            ("{\"a\": {}", Mistake::Unclosed, 1, 8),
+            ("{\u{a0}\"a\": 1}", Mistake::InvisibleCharacter, 1, 2),
         ] {
             let flaw = explain(&Document::new("f", text), &Json::parse(text).unwrap_err());
-            assert!(flaw.problem.contains(problem), "{text}: {}", flaw.problem);
+            assert_eq!(flaw.kind, FlawKind::NotJson(mistake), "{text}");
             assert_eq!((flaw.excerpt.line, flaw.excerpt.column), (line, column), "{text}");
         }
     }

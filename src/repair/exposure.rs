@@ -4,22 +4,16 @@ use std::path::{Path, PathBuf};
 
 use crate::base::files;
 use crate::base::paths::real;
+use crate::correlate::Consent;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Exposure {
-    TrackedByGit,
-    ReadableByOthers,
-}
-
-impl Exposure {
-    /// Nothing for a file that is not there yet, since that is made private.
-    pub fn of(file: &Path) -> Option<Exposure> {
-        let file = Some(real(&files::behind_links(file))).filter(|file| file.exists())?;
-        if file.ancestors().skip(1).any(|folder| tracks(folder, &file)) {
-            Some(Exposure::TrackedByGit)
-        } else {
-            is_readable_by_others(&file).then_some(Exposure::ReadableByOthers)
-        }
+/// What the user must agree to before a secret goes into the file. Nothing for a private one, or
+/// one that is not there yet, since that is made private.
+pub fn consent_for_secret(file: &Path) -> Option<Consent> {
+    let target = Some(real(&files::behind_links(file))).filter(|target| target.exists())?;
+    if target.ancestors().skip(1).any(|folder| tracks(folder, &target)) {
+        Some(Consent::SecretInTrackedFile(file.to_owned()))
+    } else {
+        is_readable_by_others(&target).then(|| Consent::SecretInOpenFile(file.to_owned()))
     }
 }
 

@@ -1,35 +1,25 @@
-//! Turns a finding's remedy into edits of the user's configs, and writes them without losing anything.
+//! Applies a plan's edit to the user's configs, and writes them without losing anything.
 //!
-//! `plan` makes the edits, `edited` holds their result in memory, where it can be judged again,
+//! `editor` makes the edits, `edited` holds their result in memory, where it can be judged again,
 //! `backup` writes it, and `undo` takes it back.
 
 pub mod backup;
 mod edited;
+mod editor;
 mod entry;
 mod exposure;
 mod lock;
-mod plan;
+
 pub mod undo;
 mod values;
 
-use std::path::PathBuf;
-
 pub use edited::EditedFiles;
 use edited::FileEdit;
-pub use exposure::Exposure;
-pub use plan::{Planned, Planner};
+
+pub use editor::{Applied, Editor};
 pub use values::{Doubt, ShellValue, Supplied, ValueSource, WantedValue};
 
-/// Why an edit is made only after a yes at a prompt.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Consent {
-    /// The host would start servers that the user had not given it. Each comes with its entry's text.
-    GivesEntries(Vec<(String, String)>),
-    /// It is in this project, which is not the current folder's.
-    OtherProject(PathBuf),
-    /// A secret would go into this file, where others may see it.
-    ExposesSecret(PathBuf, Exposure),
-}
+use crate::correlate::Consent;
 
 /// Why a remedy is left.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -5,17 +5,18 @@ use std::io::{self, Cursor, Write};
 use serde::Serialize;
 use zip::write::SimpleFileOptions;
 
-use super::redact::{Redacted, USER};
+use super::redact::{Redacted, Redactor, USER};
 use crate::base::paths::file_name;
 use crate::base::text;
 use crate::collect::Case;
 use crate::collect::bundle::REPORT_OPENING;
-use crate::collect::bundle::configs::Configs;
+use crate::collect::bundle::configs::{Configs, Words};
 use crate::collect::bundle::excerpts::Rows;
 use crate::collect::bundle::history::History;
 use crate::collect::bundle::manifest::Manifest;
 use crate::config::secrecy::HIDDEN;
-use crate::report::{Report, render};
+use crate::config::{FlawKind, Reason};
+use crate::report::{Report, render, words};
 use crate::rules::hosts::claude_code::slug;
 use crate::scan::{Channel, ServerLog};
 
@@ -26,7 +27,11 @@ pub struct Packed {
     pub account: Vec<String>,
 }
 
-pub fn pack(case: &Redacted<Case>, report: &Redacted<Report>) -> io::Result<Packed> {
+pub fn pack(
+    case: &Redacted<Case>,
+    report: &Redacted<Report>,
+    redactor: &Redactor,
+) -> io::Result<Packed> {
     let text = anstream::adapter::strip_str(&render::text::report(report, true)).to_string();
     let mut rows = Rows::default();
     let history = History::of(&case.logs, &mut rows);
@@ -34,7 +39,7 @@ pub fn pack(case: &Redacted<Case>, report: &Redacted<Report>) -> io::Result<Pack
         ("manifest.json".to_owned(), json(&Manifest::of(case))?),
         ("report.txt".to_owned(), format!("{REPORT_OPENING}\n\n{text}")),
         ("report.json".to_owned(), render::json(report)),
-        ("configs.json".to_owned(), json(&Configs::of(case))?),
+        ("configs.json".to_owned(), json(&Configs::of(case, redactor))?),
         ("history.json".to_owned(), json(&history)?),
     ];
     let servers = text::count(case.inventory.declared.servers.len(), "server");
@@ -80,4 +85,15 @@ pub fn pack(case: &Redacted<Case>, report: &Redacted<Report>) -> io::Result<Pack
 
 fn json(value: &impl Serialize) -> io::Result<String> {
     Ok(serde_json::to_string_pretty(value)? + "\n")
+}
+
+impl Words for Redactor {
+    fn flaw(&self, kind: &FlawKind) -> (String, String) {
+        let (problem, fix) = words::flaw(kind);
+        (self.fill(&problem), self.fill(&fix))
+    }
+
+    fn reason(&self, reason: &Reason) -> String {
+        self.fill(&words::reason(reason))
+    }
 }

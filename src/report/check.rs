@@ -6,17 +6,20 @@ use super::{Read, Report, SCHEMA, references};
 use crate::base::text;
 use crate::collect::{Assumption, Plugins};
 use crate::config::Server;
-use crate::correlate::check::{CheckOptions, Checked, Lint};
-use crate::correlate::{Conclusion, Subject, Verdict};
+use crate::correlate::author::{CheckOptions, Checked, Lint};
+use crate::correlate::{Finding, Subject, Verdict};
+use crate::report::message::{Message, message, name, own, path};
 
 pub fn report(found: &Plugins, checked: &Checked, options: &CheckOptions) -> Redacted<Report> {
     let redactor = Redactor::for_configs(&found.declared, found.disk.secrets.clone());
-    let finding = |(subject, conclusion): &(Subject, Conclusion)| {
-        Writer::for_author(subject, conclusion, &redactor).finding()
+    let finding = |(subject, finding): &(Subject, Finding)| {
+        Writer::for_author(subject, finding, &redactor).worded()
     };
     let mut notes: Vec<String> =
-        found.assumed.iter().map(|each| assumption(each, &redactor)).collect();
-    notes.extend(checked.servers.iter().flat_map(|server| lints(server, &redactor)));
+        found.assumed.iter().map(|each| redactor.fill(&assumption(each))).collect();
+    notes.extend(
+        checked.servers.iter().flat_map(|server| lints(server)).map(|note| redactor.fill(&note)),
+    );
     notes.extend(checked.found_nothing.then(|| {
         "Give a folder that holds .claude-plugin/plugin.json or .mcp.json, or a config file."
             .to_owned()
@@ -25,7 +28,7 @@ pub fn report(found: &Plugins, checked: &Checked, options: &CheckOptions) -> Red
         schema: SCHEMA,
         verdict: checked.verdict,
         summary: summary(found, checked),
-        findings: checked.conclusions.iter().map(finding).collect(),
+        findings: checked.findings.iter().map(finding).collect(),
         servers: Vec::new(),
         references: checked
             .servers
@@ -50,7 +53,7 @@ fn summary(found: &Plugins, checked: &Checked) -> String {
     let kinds = kinds.into_iter().filter(|(number, _)| *number > 0);
     let sources = text::list(kinds.map(|(number, kind)| text::count(number, kind)));
     let what = format!("Checked {} in {sources}.", text::count(checked.servers.len(), "server"));
-    let faults = checked.conclusions.iter().filter(|(_, each)| each.is_live()).count();
+    let faults = checked.findings.iter().filter(|(_, each)| each.is_live()).count();
     match checked.verdict {
         Verdict::Inconclusive if checked.found_nothing => "Found nothing to check.".to_owned(),
         Verdict::Inconclusive => format!("Not everything could be read. {what}"),
@@ -59,27 +62,24 @@ fn summary(found: &Plugins, checked: &Checked) -> String {
     }
 }
 
-fn assumption(assumption: &Assumption, redactor: &Redactor) -> String {
+fn assumption(assumption: &Assumption) -> Message {
     match assumption {
         Assumption::LoneConfig(file) => {
-            format!("{} is judged as a plugin's config.", redactor.name(file))
+            message!("{file} is judged as a plugin's config.", file = path(file))
         }
-        Assumption::NoManifest(file) => {
-            format!(
-                "{} has no plugin.json beside it, and is judged as a plugin's.",
-                redactor.name(&file.to_string_lossy())
-            )
-        }
+        Assumption::NoManifest(file) => message!(
+            "{file} has no plugin.json beside it, and is judged as a plugin's.",
+            file = path(file)
+        ),
     }
 }
 
-fn lints(server: &Server, redactor: &Redactor) -> impl Iterator<Item = String> {
-    crate::correlate::check::lints(server).map(|(field, lint)| {
-        let advice = match lint {
-            Lint::RelativePath => "is a relative path, and no host starts a server in its plugin's folder. Start it with ${CLAUDE_PLUGIN_ROOT}/",
-            Lint::CredentialInClear => "holds a credential in clear, which goes to everyone who has the plugin",
-        };
-        let place = format!("{}:{}: {}", server.entry.file, server.line_of(field), field.part);
-format!("{} {advice}.", redactor.name(&place))
-    })
+fn lints(server: &Server) -> impl Iterator<Item = Message> {
+    crate::correlate::author::lints(server).map(|(field, lint)| {
+let template = match lint {
+Lint::RelativePath => "{file}:{line}: {field} is a relative path, and no host starts a server in its plugin's folder. Start it with ${CLAUDE_PLUGIN_ROOT}/.",
+Lint::CredentialInClear => "{file}:{line}: {field} holds a credential in clear, which goes to everyone who has the plugin.",
+};
+message!(template, file = path(&server.entry.file), line = own(server.line_of(field)), field = name(&field.part))
+})
 }

@@ -4,14 +4,17 @@ use serde::Serialize;
 
 use super::FixText;
 use super::redact::{Redacted, Redactor};
-use super::words::Writer;
+use super::words::{self, Writer};
 use crate::base::{App, Unread};
 use crate::collect::Case;
 use crate::config::{Scope, Shape, Status};
-use crate::correlate::outlook::{self, Obstacle, Outlook};
+use crate::correlate::diagnosis::outlook::{self, Outlook};
+use crate::correlate::judgement::Obstacle;
+use crate::correlate::problem::DropReason;
 use crate::correlate::{Assessment, Diagnosis};
 use crate::locate::Place;
 use crate::report::SCHEMA;
+use crate::report::message::{message, name, own, path};
 
 #[derive(Debug, Serialize)]
 pub struct Servers {
@@ -71,10 +74,15 @@ pub fn servers(
         .iter()
         .filter(|it| only.is_none_or(|name| it.subject.is_called(name)));
     let problems = declared.flaws.iter().map(|(_, flaw)| {
-        format!(
-            "{}:{}:{} {}. {}",
-            flaw.excerpt.file, flaw.excerpt.line, flaw.excerpt.column, flaw.problem, flaw.mend
-        )
+        let (at, (problem, fix)) = (&flaw.excerpt, words::flaw(&flaw.kind));
+        redactor.fill(&message!(
+            "{file}:{line}:{column} {problem}. {fix}",
+            file = path(&at.file),
+            line = own(at.line),
+            column = own(at.column),
+            problem = problem,
+            fix = fix
+        ))
     });
     let servers = Servers {
         schema: SCHEMA,
@@ -87,26 +95,30 @@ pub fn servers(
 
 fn listed(case: &Case, assessment: &Assessment, redactor: &Redactor) -> Option<Listed> {
     let server = assessment.subject.definition?;
-    let Outlook { status, obstacle, receives } = outlook::of(case, server);
-    let reason = match obstacle {
-        Some(Obstacle::OptionUnset(name)) => {
-            format!("{name} is not declared, or is required and has no value")
+    let Outlook { status, finding } = assessment.outlook()?;
+    let worded = finding
+        .map(|finding| Writer::for_user(case, &assessment.subject, finding, redactor).worded());
+    let obstacle =
+        finding.and_then(|finding| finding.judgement.obstacle.as_ref()).filter(|_| server.starts());
+    let reason = match (obstacle, server.unseen_option()) {
+        (Some(Obstacle::FailsToStart), _) => message!(worded.as_ref()?.message.clone()),
+        (Some(Obstacle::Dropped(DropReason::OptionUnset(option))), _) => message!(
+            "{option} is not declared, or is required and has no value",
+            option = name(option)
+        ),
+        (Some(Obstacle::Dropped(DropReason::OptionUnsupported(option))), _) => {
+            message!("cloud Cowork does not support {option}", option = name(option))
         }
-        Some(Obstacle::OptionUnsupported(name)) => format!("cloud Cowork does not support {name}"),
-        Some(Obstacle::ReservedName(part)) => format!("cloud Cowork reserves the name in {part}"),
-        Some(Obstacle::OptionUnseen(name)) => {
-            format!("only if {name} has a value, which mcpwhy cannot see; /plugin manage sets it")
+        (Some(Obstacle::Dropped(DropReason::ReservedName(field))), _) => {
+            message!("cloud Cowork reserves the name in {field}", field = name(field))
         }
-        None => server.standing.reason.clone(),
+        (None, Some(option)) => message!(
+            "only if {option} has a value, which mcpwhy cannot see; /plugin manage sets it",
+            option = name(option)
+        ),
+        (None, None) => words::reason(&server.standing.reason),
     };
-    let (status, fault) = outlook::with_faults(status, assessment);
-    let words =
-        fault.map(|fault| Writer::for_user(case, &assessment.subject, fault, redactor).finding());
-    let reason = match &words {
-        Some(words) if status == Status::Fails => words.message.clone(),
-        _ => redactor.name(&reason),
-    };
-    let fixes = words.map(|words| words.fixes).unwrap_or_default();
+    let fixes = worded.map(|it| it.fixes).unwrap_or_default();
     Some(Listed {
         name: server.name.clone(),
         plugin: server.owner.plugin().map(|plugin| plugin.name.clone()),
@@ -115,8 +127,8 @@ fn listed(case: &Case, assessment: &Assessment, redactor: &Redactor) -> Option<L
         line: server.entry.line,
         scope: server.owner.scope,
         status,
-        reason,
-        receives: receives
+        reason: redactor.fill(&reason),
+        receives: outlook::receives(case, server)
             .into_iter()
             .map(|(part, shape)| Received { field: part.to_string(), shape })
             .collect(),

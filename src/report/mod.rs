@@ -4,19 +4,21 @@ pub mod bundle;
 pub mod check;
 mod fix_text;
 pub mod listing;
+pub mod message;
 mod model;
 pub mod redact;
 mod references;
 pub mod render;
+mod shell;
 mod words;
 
 pub use fix_text::{Block, FixText};
-pub use model::{Cell, Evidence, Finding, Read, Report, Row, SCHEMA, ServerState};
+pub use model::{Cell, Evidence, Read, Report, Row, SCHEMA, ServerState, WordedFinding};
 use redact::{Redacted, Redactor};
 pub use words::{edits, steps};
 
 use crate::collect::Case;
-use crate::correlate::{Assessment, Conclusion, Diagnosis};
+use crate::correlate::{Assessment, Diagnosis, Finding};
 
 /// The report of a diagnosis. `ticket` is the path that it is about, where there are several.
 pub fn of_diagnosis(
@@ -32,8 +34,8 @@ pub fn of_diagnosis(
 pub fn headline(
     case: &Case,
     assessment: &Assessment,
-    conclusion: &Conclusion,
+    finding: &Finding,
     redactor: &Redactor,
 ) -> String {
-    words::Writer::for_user(case, &assessment.subject, conclusion, redactor).finding().message
+    words::Writer::for_user(case, &assessment.subject, finding, redactor).worded().message
 }

@@ -22,7 +22,7 @@ pub struct Report {
     /// The verdict in a sentence.
     pub summary: String,
     /// Current before past; then error, warning, note; then the best supported first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<WordedFinding>,
     pub servers: Vec<ServerState>,
     /// Only from `check`: what each reference becomes in each host.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -54,7 +54,8 @@ pub struct Read {
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct Finding {
+#[schemars(rename = "Finding")]
+pub struct WordedFinding {
     pub cause: Cause,
     pub severity: Severity,
     pub state: State,
@@ -89,7 +90,7 @@ pub struct Finding {
     pub when: String,
 }
 
-impl Finding {
+impl WordedFinding {
     pub fn is_live(&self) -> bool {
         self.state == State::Current && self.severity != Severity::Note
     }

@@ -3,7 +3,7 @@
 use crate::base::Os;
 use crate::config::secrecy::mask_reference;
 use crate::config::{Server, Shape};
-use crate::correlate::check::{CheckOptions, reference_table};
+use crate::correlate::author::{CheckOptions, reference_table};
 use crate::report::{Cell, Row};
 use crate::rules::causes::Cause;
 use crate::rules::hosts::{Expansion, Host, Ruling};

@@ -2,42 +2,33 @@
 
 use serde_json::Value;
 
+use crate::base::Certainty;
 use crate::base::text::pattern;
 use crate::base::{App, Os};
 use crate::config::{
     Change, Flaw, Json, JsonKind, Owner, Part, REMOTE_TYPES, Remedy, Scope, Server, Slot, Snippet,
-    Standing, Status, Weight, is_remote, is_url, remedy,
+    Standing, Status, is_remote, is_url, remedy,
 };
+use crate::config::{FlawKind, Reason};
 use crate::rules::hosts::{claude_code, desktop};
 
 /// Reads an entry, and judges it as its host would. `os` chooses among an extension's `platform_overrides`.
 pub fn read(name: String, entry: Snippet, owner: Owner, os: Option<Os>) -> Option<Server> {
     let mut server = Server::parse(name, entry, owner, os)?;
     server.flaw = check(&server, server.entry.value()?);
-    if let Some(flaw) = server.flaw.as_ref().filter(|flaw| flaw.weight != Weight::Doubtful) {
-        server.standing = Standing::new(Status::Invalid, flaw.problem.clone());
+    if let Some(flaw) = server.flaw.as_ref().filter(|flaw| flaw.certainty != Certainty::Likely) {
+        server.standing = Standing::new(Status::Invalid, Reason::FlawedEntry(flaw.kind.clone()));
     }
     Some(server)
 }
 
-fn refused(
-    server: &Server,
-    offset: usize,
-    problem: impl Into<String>,
-    mend: impl Into<String>,
-) -> Flaw {
-    Flaw::new(server.entry.excerpt(offset, None), problem, mend)
+fn refused(server: &Server, offset: usize, kind: FlawKind) -> Flaw {
+    Flaw::new(server.entry.excerpt(offset, None), kind)
 }
 
 fn check(server: &Server, entry: Json) -> Option<Flaw> {
     if !entry.is_object() {
-        let problem = format!("is {}, not an object", entry.kind());
-        return Some(refused(
-            server,
-            0,
-            problem,
-            "Write it as {\"command\": \"...\", \"args\": [...]}.",
-        ));
+        return Some(refused(server, 0, FlawKind::EntryIsNoObject { found: entry.kind() }));
     }
     let flaw = match (server.owner.scope, server.owner.app) {
         (Scope::Desktop, _) => for_desktop(server, entry),
@@ -53,24 +44,17 @@ fn check(server: &Server, entry: Json) -> Option<Flaw> {
 }
 
 fn doubtful(flaw: Flaw) -> Flaw {
-    Flaw { weight: Weight::Doubtful, ..flaw }
+    Flaw { certainty: Certainty::Likely, ..flaw }
 }
 
 fn for_desktop(server: &Server, entry: Json) -> Option<Flaw> {
     let has_command = entry.text("command").is_some_and(|command| !command.is_empty());
     if let Some(url) = entry.get("url").filter(|_| !has_command) {
-        return Some(refused(
-            server,
-            url.span().start,
-            "has a \"url\", but this file takes only servers with a \"command\"",
-            "Remove the entry and add the URL as a connector in Claude's settings, or launch it with mcp-remote.",
-        )).map(|flaw| Flaw { remedy: bridged(entry), ..flaw });
+        return Some(refused(server, url.span().start, FlawKind::UrlInDesktopConfig))
+            .map(|flaw| Flaw { remedy: bridged(entry), ..flaw });
     }
-    let reserved = desktop::reserved_start(&server.name).map(|prefix| {
-        let problem =
-            format!("has a name that starts with \"{prefix}\", which builds 1.x refuse for Cowork");
-        doubtful(refused(server, 0, problem, "Rename the server."))
-    });
+    let reserved = desktop::reserved_start(&server.name)
+        .map(|prefix| doubtful(refused(server, 0, FlawKind::NameReservedByCowork { prefix })));
     command(server, entry).or_else(|| value_types(server, entry).map(doubtful)).or(reserved)
 }
 
@@ -102,8 +86,11 @@ fn other_types(server: &Server, entry: Json) -> Option<Flaw> {
     const IN_OAUTH: &[(&str, JsonKind)] = &[("scopes", Text), ("callbackPort", Number)];
     let wrong = |object: Json, &(key, kind): &(&'static str, JsonKind)| {
         let value = object.get(key).filter(|value| value.kind() != kind)?;
-        let problem = format!("has {} as \"{key}\", where {kind} must stand", value.kind());
-        let flaw = refused(server, value.span().start, problem, format!("Write it as {kind}."));
+        let flaw = refused(
+            server,
+            value.span().start,
+            FlawKind::WrongType { key, found: value.kind(), wanted: kind },
+        );
         let unquoted = value
             .string()
             .filter(|_| object.span() == entry.span())
@@ -117,12 +104,7 @@ fn other_types(server: &Server, entry: Json) -> Option<Flaw> {
     let plain_metadata = || {
         let url =
             oauth?.get("authServerMetadataUrl").filter(|url| url.raw().starts_with("\"http:"))?;
-        Some(refused(
-            server,
-            url.span().start,
-            "has an authServerMetadataUrl that is not https",
-            "Use its https address.",
-        ))
+        Some(refused(server, url.span().start, FlawKind::MetadataUrlNotHttps))
     };
     (TYPES.iter().chain(remote_keys).find_map(|key| wrong(entry, key)))
         .or_else(|| IN_OAUTH.iter().find_map(|key| wrong(oauth?, key)))
@@ -131,26 +113,16 @@ fn other_types(server: &Server, entry: Json) -> Option<Flaw> {
 
 fn for_claude_code(server: &Server, entry: Json) -> Option<Flaw> {
     if server.owner.scope != Scope::Plugin && claude_code::reserves(&server.name) {
-        return Some(refused(
-            server,
-            0,
-            "has a name that Claude Code reserves",
-            "Rename the server.",
-        ));
+        return Some(refused(server, 0, FlawKind::NameReservedByClaudeCode));
     }
     let remote = match entry.get("type").map(|kind| (kind, kind.string().unwrap_or_default())) {
         Some((_, kind)) if REMOTE_TYPES.contains(&kind.as_str()) => true,
         Some((json, kind)) if kind != "stdio" => {
-            let mend = "Use \"stdio\", \"http\", \"sse\" or \"ws\", in lower case.";
-            return Some(refused(
-                server,
-                json.span().start,
-                "has a \"type\" that Claude Code does not know",
-                mend,
-            ))
-            .map(|flaw| Flaw {
-                remedy: meant_type(&kind).map(|meant| Change::set_key("type", meant).into()),
-                ..flaw
+            return Some(refused(server, json.span().start, FlawKind::UnknownType)).map(|flaw| {
+                Flaw {
+                    remedy: meant_type(&kind).map(|meant| Change::set_key("type", meant).into()),
+                    ..flaw
+                }
             });
         }
         _ => false,
@@ -160,51 +132,32 @@ fn for_claude_code(server: &Server, entry: Json) -> Option<Flaw> {
         Some((offset, url)) if !remote && entry.get("command").is_none() => {
             let named = entry.text("transport").and_then(|transport| meant_type(&transport));
             let kind = named.unwrap_or(remedy::likely_type(&url.unwrap_or_default()));
-            let mend = format!("Add \"type\": \"{kind}\" to the entry.");
             Some(
-                refused(server, offset, "has a \"url\" but no \"type\"", mend)
+                refused(server, offset, FlawKind::UrlWithoutType { likely: kind })
                     .mended_by(Change::set_key("type", kind)),
             )
         }
         _ if !remote => command(server, entry).or_else(|| value_types(server, entry)),
         // Published plugins leave the address empty for a connector that each user chooses.
         Some((offset, Some(url))) if url.is_empty() => Some(Flaw {
-            weight: if server.owner.scope == Scope::Plugin {
-                Weight::Remark
+            certainty: if server.owner.scope == Scope::Plugin {
+                Certainty::Possible
             } else {
-                Weight::Refused
+                Certainty::Certain
             },
-            ..refused(
-                server,
-                offset,
-                "has an empty \"url\", so Claude Code cannot connect to it",
-                "Give it an address.",
-            )
+            ..refused(server, offset, FlawKind::EmptyUrl)
         }),
-        Some((offset, Some(url))) if !url.contains("://") && !url.contains("${") => Some(refused(
-            server,
-            offset,
-            "has a \"url\" with no scheme",
-            "Put https:// before it, or http:// for a local server.",
-        )),
+        Some((offset, Some(url))) if !url.contains("://") && !url.contains("${") => {
+            Some(refused(server, offset, FlawKind::UrlWithoutScheme))
+        }
         Some((_, Some(_))) => {
             value_types(server, entry).or_else(|| unfilled_sign_in(server, entry))
         }
         None if entry.text("command").is_some() => Some(
-            refused(
-                server,
-                0,
-                "has a \"command\", but the \"type\" of a remote server",
-                "Set \"type\" to \"stdio\".",
-            )
-            .mended_by(Change::set_key("type", "stdio")),
+            refused(server, 0, FlawKind::CommandWithRemoteType)
+                .mended_by(Change::set_key("type", "stdio")),
         ),
-        _ => Some(refused(
-            server,
-            0,
-            "is remote but has no \"url\"",
-            "Put its address in a string under \"url\".",
-        )),
+        _ => Some(refused(server, 0, FlawKind::RemoteWithoutUrl)),
     }
 }
 
@@ -213,12 +166,10 @@ fn unfilled_sign_in(server: &Server, entry: Json) -> Option<Flaw> {
     if let Some(helper) =
         entry.get("headersHelper").filter(|helper| helper.raw().contains("${user_config."))
     {
-        let problem = "uses a plugin option in \"headersHelper\", which Claude Code refuses to run";
         return Some(doubtful(refused(
             server,
             helper.span().start,
-            problem,
-            "Use the option in \"headers\" instead.",
+            FlawKind::OptionInHeadersHelper,
         )));
     }
     entry
@@ -226,50 +177,38 @@ fn unfilled_sign_in(server: &Server, entry: Json) -> Option<Flaw> {
         .into_iter()
         .filter(|member| member.value.raw().contains("${"))
         .find_map(|member| {
-            let (weight, outcome) = match member.name.as_str() {
-                "clientId" | "scopes" => (Weight::Doubtful, "which Claude Code leaves as written"),
+            let (certainty, kind) = match member.name.as_str() {
+                "clientId" | "scopes" => {
+                    (Certainty::Likely, FlawKind::UnfilledInOauth { key: member.name })
+                }
                 "authServerMetadataUrl" | "callbackPort" => {
-                    (Weight::Refused, "for which Claude Code skips the server")
+                    (Certainty::Certain, FlawKind::RefusedInOauth { key: member.name })
                 }
                 _ => return None,
             };
-            let problem = format!("has a reference in oauth.{}, {outcome}", member.name);
-            Some(Flaw {
-                weight,
-                ..refused(server, member.value.span().start, problem, "Write the value itself.")
-            })
+            Some(Flaw { certainty, ..refused(server, member.value.span().start, kind) })
         })
 }
 
 fn command(server: &Server, entry: Json) -> Option<Flaw> {
-    let mend = "Put the program's name in \"command\", and its arguments in \"args\".";
     match entry.get("command").map(|json| (json, json.string())) {
         Some((_, Some(command))) if !command.is_empty() => None,
-        Some((json, Some(_))) => {
-            Some(refused(server, json.span().start, "has an empty \"command\"", mend))
-        }
+        Some((json, Some(_))) => Some(refused(server, json.span().start, FlawKind::EmptyCommand)),
         Some((json, None)) => Some(refused(
             server,
             json.span().start,
-            format!("has {} as \"command\"", json.kind()),
-            mend,
+            FlawKind::CommandIsNoText { found: json.kind() },
         )),
         None if entry.members().iter().any(|member| member.value.get("command").is_some()) => {
-            let mend = "Remove this level, so that they stand directly in \"mcpServers\".";
             let names = entry.members().into_iter().map(|member| member.name).collect();
             let is_a_map = entry.members().iter().all(|member| member.value.is_object())
                 && entry.get("transport").is_none();
             let remedy =
                 Remedy::out_of_entry(&server.name, names, server.owner.scope).filter(|_| is_a_map);
-            Some(Flaw { remedy, ..refused(server, 0, "holds other servers", mend) })
+            Some(Flaw { remedy, ..refused(server, 0, FlawKind::HoldsOtherServers) })
         }
-        None if entry.get("serverUrl").is_some() => Some(refused(
-            server,
-            0,
-            "has a \"serverUrl\", which Claude does not read",
-            "Use \"type\": \"http\" and \"url\".",
-        )),
-        None => Some(refused(server, 0, "has no \"command\"", mend)),
+        None if entry.get("serverUrl").is_some() => Some(refused(server, 0, FlawKind::ServerUrl)),
+        None => Some(refused(server, 0, FlawKind::NoCommand)),
     }
 }
 
@@ -277,19 +216,13 @@ fn value_types(server: &Server, entry: Json) -> Option<Flaw> {
     let keys: &[&str] = if is_remote(entry) { &["headers"] } else { &["args", "env"] };
     keys.iter().find_map(|&key| {
         let container = entry.get(key)?;
-        let (fits, form) = if key == "args" {
-            (container.is_array(), "[\"a\", \"b\"]")
-        } else {
-            (container.is_object(), "{\"NAME\": \"value\"}")
+        let found = container.kind();
+        let (fits, kind) = match key {
+            "args" => (container.is_array(), FlawKind::ArgumentsAreNoList { found }),
+            _ => (container.is_object(), FlawKind::SettingsAreNoObject { key, found }),
         };
         if !fits {
-            let problem = format!("has {} as \"{key}\"", container.kind());
-            return Some(refused(
-                server,
-                container.span().start,
-                problem,
-                format!("Write it as {form}."),
-            ));
+            return Some(refused(server, container.span().start, kind));
         }
         let items = container
             .items()
@@ -302,7 +235,6 @@ fn value_types(server: &Server, entry: Json) -> Option<Flaw> {
         let odd: Vec<_> =
             items.chain(members).filter(|(_, value)| !value.raw().starts_with('"')).collect();
         let (_, first) = odd.first()?;
-        let problem = format!("has {} in \"{key}\", where only strings may stand", first.kind());
         let quoted = |(part, value): &(Part, Json)| {
             matches!(value.kind(), JsonKind::Number | JsonKind::Boolean)
                 .then(|| Change::set(part.clone(), value.raw()))
@@ -310,7 +242,11 @@ fn value_types(server: &Server, entry: Json) -> Option<Flaw> {
         let remedy = odd.iter().map(quoted).collect::<Option<_>>().map(Remedy::Entry);
         Some(Flaw {
             remedy,
-            ..refused(server, first.span().start, problem, "Put the value in double quotes.")
+            ..refused(
+                server,
+                first.span().start,
+                FlawKind::ValueIsNoText { key, found: first.kind() },
+            )
         })
     })
 }
@@ -331,11 +267,7 @@ fn escaped_path(server: &Server, entry: Json) -> Option<Flaw> {
     Some(doubtful(refused(
         server,
         entry.raw().find(&written).map_or(0, |at| entry.span().start + at),
-        format!(
-            "has a path in {} in which JSON reads \\n, \\t, \\r, \\b or \\f as a control character",
-            field.part
-        ),
-        "Write each \\ in a Windows path as \\\\, or use / instead.",
+        FlawKind::EscapeInPath { part: field.part.clone() },
     )))
 }
 
@@ -343,11 +275,5 @@ fn value_in_key(server: &Server, entry: Json) -> Option<Flaw> {
     let mut settings = entry.members_of("env").into_iter().chain(entry.members_of("headers"));
     let setting =
         settings.find(|setting| setting.name.contains('=') || setting.name.contains(": "))?;
-    let mend = "Write it as \"NAME\": \"value\".";
-    Some(doubtful(refused(
-        server,
-        setting.key.span().start,
-        "has a value inside a setting's name",
-        mend,
-    )))
+    Some(doubtful(refused(server, setting.key.span().start, FlawKind::ValueInName)))
 }

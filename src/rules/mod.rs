@@ -5,7 +5,4 @@ mod declared;
 pub mod entry;
 pub mod hosts;
 
-pub use declared::{
-    Declared, Layout, MOVE_FOR_CLAUDE_CODE, declare_extension, declare_plugin,
-    declare_with_manifest,
-};
+pub use declared::{Declared, Layout, declare_extension, declare_plugin, declare_with_manifest};

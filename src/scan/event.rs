@@ -1,9 +1,10 @@
 //! What a log's entry says happened, in terms that no format has a share in.
 
-use super::{Step, Strength};
+use super::Step;
+use crate::base::Certainty;
 use crate::base::{Build, Os};
 use crate::config::Address;
-use crate::rules::causes::{Cause, Clue, Flag, Wording};
+use crate::rules::causes::{Cause, Clue, Details, Flag, Wording};
 
 /// Something that happened to one server, in the order of a launch's steps.
 #[derive(Debug, Clone)]
@@ -114,14 +115,22 @@ impl Remote {
 pub struct Statement {
     pub cause: Cause,
     pub step: Step,
-    pub strength: Strength,
+    pub certainty: Certainty,
     pub wording: Option<&'static Wording>,
     pub names: Vec<String>,
+    pub details: Details,
 }
 
 impl Statement {
-    pub fn new(cause: Cause, step: Step, strength: Strength) -> Statement {
-        Statement { cause, step, strength, wording: None, names: Vec::new() }
+    pub fn new(cause: Cause, step: Step, certainty: Certainty) -> Statement {
+        Statement {
+            cause,
+            step,
+            certainty,
+            wording: None,
+            names: Vec::new(),
+            details: Details::new(),
+        }
     }
 }
 
@@ -133,10 +142,11 @@ impl From<Statement> for Event {
 
 impl From<Clue> for Event {
     /// From one of the hosts' notices.
-    fn from(Clue { cause, wording, names, .. }: Clue) -> Event {
+    fn from(Clue { cause, wording, names, details, .. }: Clue) -> Event {
         let step = if wording.has(Flag::StartsAnyway) { Step::Config } else { Step::Start };
-        let strength = if wording.has(Flag::Harmless) { Strength::Hint } else { Strength::Shown };
-        Statement { cause, step, strength, wording: Some(wording), names }.into()
+        let certainty =
+            if wording.has(Flag::Harmless) { Certainty::Possible } else { Certainty::Certain };
+        Statement { cause, step, certainty, wording: Some(wording), names, details }.into()
     }
 }
 

@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use chrono::{NaiveDateTime, TimeDelta};
 
 use super::{Line, Remote, Statement, ToolId};
+use crate::base::Certainty;
 use crate::base::time::Time;
-use crate::rules::causes::{Cause, Flag, Wording};
+use crate::rules::causes::{Cause, Details, Flag, Wording};
+use crate::rules::causes::{SeenIn, classify};
 
 /// Where a fault struck, which decides what clears it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,19 +27,6 @@ pub enum Step {
     Witness,
 }
 
-/// How firmly the log shows a fault.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Strength {
-    Shown,
-    /// The server complained during a call whose result the log does not show.
-    Likely,
-    /// The log mentions it, and shows no failure.
-    Hint,
-    /// A call asked for something that is not there. That is the caller's mistake, unless the
-    /// config names it.
-    Excused,
-}
-
 /// For one file: its first and last occurrence of a fault, and how many it holds.
 type Span = (Option<(NaiveDateTime, NaiveDateTime)>, usize);
 
@@ -46,9 +35,11 @@ type Span = (Option<(NaiveDateTime, NaiveDateTime)>, usize);
 pub struct Fault {
     pub cause: Cause,
     pub step: Step,
-    pub strength: Strength,
+    pub certainty: Certainty,
     pub wording: Option<&'static Wording>,
     pub names: Vec<String>,
+    /// What its wording captured, such as the missing module.
+    pub details: Details,
     pub remote: Option<Remote>,
     /// The tool whose call failed, where the log names it.
     pub tool: Option<ToolId>,
@@ -73,13 +64,14 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(statement: Statement, line: Line) -> Fault {
-        let Statement { cause, step, strength, wording, names } = statement;
+        let Statement { cause, step, certainty, wording, names, details } = statement;
         Fault {
             cause,
             step,
-            strength,
+            certainty,
             wording,
             names,
+            details,
             remote: None,
             tool: None,
             quotes: vec![line.clone()],
@@ -95,13 +87,13 @@ impl Fault {
         }
     }
 
-    pub fn with_strength(self, strength: Strength) -> Fault {
-        Fault { strength, ..self }
+    pub fn with_certainty(self, certainty: Certainty) -> Fault {
+        Fault { certainty, ..self }
     }
 
     /// Faults of one kind are kept as one.
-    pub fn kind(&self) -> (Cause, Step, Strength, bool) {
-        (self.cause, self.step, self.strength, self.cleared_by.is_some())
+    pub fn kind(&self) -> (Cause, Step, Certainty, bool) {
+        (self.cause, self.step, self.certainty, self.cleared_by.is_some())
     }
 
     pub fn has(&self, flag: Flag) -> bool {
@@ -134,6 +126,13 @@ impl Fault {
         let firsts = self.first_seen.into_iter().chain(other.first_seen);
         self.first_seen = firsts.min_by_key(|time| (time.clock(), matches!(time, Time::Utc(_))));
         other
+    }
+
+    /// Keeps only the details that the quoted lines still show, after words were taken out of them.
+    pub fn read_details_anew(&mut self) {
+        let mut clues = self.quotes.iter().filter_map(|line| classify(&line.text, SeenIn::Any));
+        let own = clues.find(|clue| clue.cause == self.cause);
+        self.details = own.map(|clue| clue.details.clone()).unwrap_or_default();
     }
 
     /// For a fault whose occurrences were counted elsewhere.

@@ -43,9 +43,9 @@ pub use blocks::{Stream, read_once};
 
 pub use entry::{EntryKind, LogEntry};
 pub use event::{AppEvent, CallError, Event, Failure, Remote, Statement, ToolId};
-pub use fault::{Fault, Step, Strength};
-pub use fold::{BARE_NOT_FOUND, reconsider};
-pub use formats::outcome::of_call as error_of_call;
+pub use fault::{Fault, Step};
+pub use fold::reconsider;
+pub use formats::outcome::{may_be_error as result_may_be_error, of_call as error_of_call};
 
 pub use formats::{EntryReader, condensed};
 use frame::{Framer, Head, Run};

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::line::keep_later;
-use super::{Fault, Line, Strength, ToolId};
+use super::{Fault, Line, ToolId};
+use crate::base::Certainty;
 use crate::base::time::Time;
 use crate::rules::causes::Cause;
 
@@ -87,7 +88,7 @@ pub struct ServerLog {
 impl ServerLog {
     /// Adds a fault from the file that is being read.
     pub(super) fn add(&mut self, fault: Fault) {
-        if fault.strength < Strength::Hint {
+        if fault.certainty < Certainty::Possible {
             self.note(&fault.last, Stage::Failed, Some(fault.cause));
         }
         self.insert(fault, Fault::repeat);

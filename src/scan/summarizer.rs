@@ -62,7 +62,7 @@ impl Summarizer {
     pub fn line(&self, number: u64, time: Option<Time>, channel: Channel, text: &str) -> Line {
         let text = match text {
             "" => String::new(),
-            _ => text::without_colours(text::whole_words(text, KEPT_BYTES).trim_end()).into_owned(),
+            _ => text::strip_ansi(text::whole_words(text, KEPT_BYTES).trim_end()).into_owned(),
         };
         let file = Arc::clone(&self.file.name);
         Line { file, number, time, placing: Placing::OwnTime, channel, text }
@@ -134,7 +134,7 @@ impl Summarizer {
     }
 
     pub fn record_for_app(&mut self, launcher: Launcher, event: AppEvent, line: Line) {
-        self.glance(&line.text);
+        self.note_os_and_references(&line.text);
         let summary = &mut self.summary;
         match event {
             AppEvent::Started { build, os } => {
@@ -173,7 +173,7 @@ impl Summarizer {
     }
 
     /// Picks up what a line gives away in passing: its writer's system, and a connector's reference.
-    fn glance(&mut self, text: &str) {
+    fn note_os_and_references(&mut self, text: &str) {
         pattern!(REFERENCE = r"ofid_[0-9A-Za-z]{6,64}");
         if self.summary.os_hint.is_none() {
             self.summary.os_hint = Os::from_paths(text);
@@ -209,7 +209,7 @@ impl Summarizer {
             let quotes = log.faults.iter().flat_map(|fault| &fault.quotes);
             quotes
                 .filter(|line| line.channel != Channel::CallError)
-                .for_each(|line| self.glance(&line.text));
+                .for_each(|line| self.note_os_and_references(&line.text));
             let placing = log.lines().next().map(|line| line.placing);
             if let Some(placing) = placing {
                 self.file.is_known = true;

@@ -2,6 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use mcpwhy::collect::{ScanOptions, Target, collect};
+use mcpwhy::config::Status;
+use mcpwhy::correlate::{Diagnosis, Filter, Finding, prepare};
+use mcpwhy::locate::Machine;
+use mcpwhy::report::listing;
+use mcpwhy::report::redact::Redactor;
+use mcpwhy::scan::Step;
 use serde::Deserialize;
 
 use crate::sandbox::{Run, Sandbox, in_repository, run};
@@ -92,4 +99,49 @@ fn each_case_gives_its_report() {
 #[test]
 fn each_case_gives_the_same_answer_through_its_bundle() {
     check_all(Case::check_through_bundle);
+}
+
+/// What `mcpwhy servers` and the diagnosis say of one case must fit together. The command lists only a home
+/// folder's servers, so this calls what it calls.
+fn check_against_servers(case: &Case) -> Result<(), String> {
+    let input = case.folder.join("input");
+    let target = if case.expected.args[0] == "--home" {
+        Target::Home(input)
+    } else {
+        Target::Paths(vec![input])
+    };
+    let machine = Machine {
+        profile: None,
+        env: Default::default(),
+        cwd: case.sandbox.path(""),
+        ..Machine::detect()
+    };
+    let mut gathered = collect(&machine, &target, ScanOptions::default());
+    let redactor = Redactor::for_case(&mut gathered);
+    prepare(&mut gathered, &Filter::default());
+    let diagnosis = Diagnosis::of(&gathered, &Filter::default());
+    let defined = diagnosis.assessments.iter().filter(|it| it.subject.definition.is_some());
+    for (assessment, listed) in
+        defined.zip(&listing::servers(&gathered, &diagnosis, None, &redactor).servers)
+    {
+        let is_lasting = |fault: &Finding| {
+            fault.problem.step == Some(Step::Start) && !fault.cause().is_transient()
+        };
+        let agrees = match listed.status {
+            Status::Fails | Status::Dropped => {
+                assessment.faults().next().is_some() && !listed.fixes.is_empty()
+            }
+            Status::Starts => !assessment.faults().any(is_lasting),
+            _ => !assessment.subject.definition.unwrap().starts(),
+        };
+        if !agrees {
+            return Err(format!("{listed:?}"));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn servers_and_the_diagnosis_agree_on_each_case() {
+    check_all(check_against_servers);
 }

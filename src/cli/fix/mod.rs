@@ -1,24 +1,25 @@
 //! `mcpwhy fix`: makes the edits that the findings call for.
 
+mod mode;
 mod outcome;
 mod propose;
 mod undo;
 mod values;
 mod words;
 
-use std::path::Path;
-
 use outcome::Results;
 use propose::{Edits, Proposal, Proposer};
 
+use self::mode::{Mode, wait_for_desktop};
 use super::context::Context;
-use super::{CommandResult, Exit, probe, prompt};
+use super::exit::{CommandResult, Exit};
+use super::{probe, prompt};
 use crate::base::{App, text};
 use crate::collect::Case;
-use crate::launch::running::is_desktop_running;
 use crate::repair::backup::{self, Store};
+use crate::report::message;
 use crate::report::redact::Redactor;
-use crate::rules::hosts::{Host, desktop};
+use crate::rules::hosts::Host;
 use crate::scan::Stage;
 
 #[derive(Debug, Default, clap::Args)]
@@ -32,14 +33,6 @@ pub struct Arguments {
     /// Take back the last run's edits
     #[arg(long)]
     undo: bool,
-}
-
-/// Who decides.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Mode {
-    Ask,
-    Yes,
-    OnlyShow,
 }
 
 pub fn run(context: Context, arguments: &Arguments) -> CommandResult {
@@ -80,7 +73,7 @@ pub fn run(context: Context, arguments: &Arguments) -> CommandResult {
 fn offer_probe(context: Context, name: &str, app: App, redactor: &Redactor) -> Option<Stage> {
     let question = format!(
         "Start {} now, as {} would, to see whether it works?",
-        redactor.name(name),
+        redactor.show(&message::name(name)),
         app.label()
     );
     prompt::confirm(&question, true).then_some(())?;
@@ -102,21 +95,6 @@ fn write(context: Context, mode: Mode, case: &Case, edits: &mut Edits) -> Result
         "Changed {}. `mcpwhy fix --undo` takes that back.\n",
         text::count(run.files.len(), "file")
     ))
-}
-
-fn wait_for_desktop<'a>(
-    context: Context,
-    mode: Mode,
-    mut files: impl Iterator<Item = &'a Path>,
-) -> Result<(), String> {
-    const RUNNING: &str = "Claude Desktop is running, and would write its old config back. Quit it fully; closing its window is not enough";
-    let is_its_config = files.any(|file| file.ends_with(desktop::CONFIG_FILE));
-    while is_its_config && is_desktop_running(context.machine) {
-        if mode != Mode::Ask || !prompt::confirm(&format!("{RUNNING}. Done?"), true) {
-            return Err(format!("{RUNNING}. Nothing was changed."));
-        }
-    }
-    Ok(())
 }
 
 fn restart_advice(apps: impl Iterator<Item = App>) -> String {

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 
 use crate::base::{App, text};
 use crate::cli::context::Context;
-use crate::cli::{CommandResult, Exit};
+use crate::cli::exit::{CommandResult, Exit};
 use crate::collect::Case;
-use crate::correlate::{Assessment, Conclusion, Filter, correlate, prepare};
+use crate::correlate::{Assessment, Diagnosis, Filter, Finding, prepare};
+use crate::report::message;
 use crate::report::redact::Redactor;
 use crate::report::{self, render};
 use crate::scan::Stage;
@@ -34,17 +35,14 @@ pub fn conclude(
 ) -> CommandResult {
     let filter = context.common.filter();
     prepare(case, &filter);
-    let mut diagnosis = correlate(case, &filter);
+    let mut diagnosis = Diagnosis::of(case, &filter);
     if diagnosis.unmatched.is_some() {
         return context.show(&report::of_diagnosis(case, &diagnosis, redactor, None));
     }
     let endings = endings(&diagnosis.assessments, results);
-    let unasked = correlate(case, &Filter { server: None, ..filter }).open_faults().count()
+    let unasked = Diagnosis::of(case, &Filter { server: None, ..filter }).open_faults().count()
         - diagnosis.open_faults().count();
-    diagnosis
-        .assessments
-        .iter_mut()
-        .for_each(|each| each.conclusions.retain(Conclusion::needs_mending));
+    diagnosis.assessments.iter_mut().for_each(|each| each.findings.retain(Finding::needs_mending));
     let left = report::of_diagnosis(case, &diagnosis, redactor, None);
     let unread: Vec<_> = left.unread.iter().filter(|unread| unread.is_gap).collect();
     unread.iter().for_each(|it| context.output.complain(&format!("{}: {}", it.file, it.reason)));
@@ -56,7 +54,11 @@ pub fn conclude(
             render::text::findings(&left, context.common.verbose)
         );
     }
-    out.extend(endings.iter().map(|((name, _), ending)| line(&redactor.name(name), *ending)));
+    out.extend(
+        endings
+            .iter()
+            .map(|((name, _), ending)| line(&redactor.show(&message::name(name)), *ending)),
+    );
     let has = |wanted| endings.values().any(|ending| *ending == wanted);
     let is_broken = has(Ending::Left) || !left.findings.is_empty();
     let last = match left.findings.len() {
@@ -88,7 +90,7 @@ fn endings(assessments: &[Assessment], results: &Results) -> BTreeMap<(String, A
         // A plugin's server is mended by an entry in Claude Desktop's config.
         let app = if each.has_own_entry && app == App::Cowork { App::Desktop } else { app };
         let ending = endings.entry((name, app)).or_insert(Ending::Edited);
-        if each.faults().any(Conclusion::needs_mending) {
+        if each.faults().any(Finding::needs_mending) {
             *ending = Ending::Left;
         }
     }

@@ -1,9 +1,8 @@
 //! Goes through the findings one by one: makes the edit in memory, judges the result, shows it, and asks.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
-use super::Mode;
+use super::mode::Mode;
 use super::values::Values;
 use super::words;
 use crate::base::App;
@@ -13,10 +12,11 @@ use crate::collect::journal::FixRun;
 use crate::collect::{Case, MachineLogs};
 use crate::config::secrecy::Secret;
 use crate::config::{Remedy, Server};
-use crate::correlate::mending::{FindingKey, mended_with};
-use crate::correlate::{Assessment, Conclusion, Diagnosis, correlate, is_fixable, prepare};
+use crate::correlate::Consent;
+use crate::correlate::diagnosis::mending::{FindingKey, mended_with};
+use crate::correlate::{Assessment, Diagnosis, Finding, prepare};
 use crate::locate::Machine;
-use crate::repair::{Consent, EditedFiles, Planned, Planner, Skip};
+use crate::repair::{Applied, EditedFiles, Editor, Skip};
 use crate::report;
 use crate::report::redact::Redactor;
 use crate::scan::Stage;
@@ -51,7 +51,13 @@ struct Task<'a> {
     originals: &'a [Server],
     diagnosis: &'a Diagnosis<'a>,
     assessment: &'a Assessment<'a>,
-    conclusion: &'a Conclusion,
+    finding: &'a Finding,
+}
+
+/// What an edit needs a yes for, with the name and the text of each entry that it moves or approves.
+struct Question {
+    consents: Vec<Consent>,
+    entries: Vec<(String, String)>,
 }
 
 pub(super) struct Proposer<'a> {
@@ -70,29 +76,30 @@ impl Proposer<'_> {
         let mut tried = Vec::new();
         for _ in 0..ROUNDS {
             let Proposal { case, redactor, .. } = &agreed;
-            let diagnosis = correlate(case, &common.filter());
-            let is_next = |(each, found): &(&Assessment, &Conclusion)| {
-                is_fixable(case, &each.subject, found)
-                    && !tried.contains(&FindingKey::of(each, found))
+            let diagnosis = Diagnosis::of(case, &common.filter());
+            let is_next = |(each, found): &(&Assessment, &Finding)| {
+                found.plan.is_fixable() && !tried.contains(&FindingKey::of(each, found))
             };
             // A file in another encoding takes no other edit.
-            let can_wait =
-                |(_, found): &(_, &Conclusion)| found.planned_remedy() != Some(&Remedy::Resave);
-            let Some((assessment, conclusion)) =
+            let can_wait = |(_, found): &(_, &Finding)| {
+                found.plan.edit.as_ref().is_none_or(|edit| edit.remedy != Remedy::Resave)
+            };
+            let Some((assessment, finding)) =
                 diagnosis.open_faults().filter(is_next).min_by_key(can_wait)
             else {
                 break;
             };
-            tried.push(FindingKey::of(assessment, conclusion));
+            tried.push(FindingKey::of(assessment, finding));
             output.print(&report::edits::heading(&report::headline(
-                case, assessment, conclusion, redactor,
+                case, assessment, finding, redactor,
             )))?;
-            let task =
-                Task { originals: &originals, diagnosis: &diagnosis, assessment, conclusion };
+            let task = Task { originals: &originals, diagnosis: &diagnosis, assessment, finding };
             match self.with_remedy(&agreed, task) {
-                Ok((next, consents)) if self.is_wanted(&agreed, &next, &consents)? => agreed = next,
+                Ok((next, question)) if self.is_wanted(&agreed, &next, &question)? => agreed = next,
                 Ok(_) => output.print(&report::edits::left("you declined"))?,
-                Err(skip) => output.print(&report::edits::left(&words::reason(&skip, redactor)))?,
+                Err(skip) => {
+                    output.print(&report::edits::left(&redactor.fill(&words::reason(&skip))))?
+                }
             }
         }
         Ok(agreed)
@@ -110,28 +117,24 @@ impl Proposer<'_> {
     }
 
     /// What has been agreed, with one more edit that ends the fault, and what that edit needs a yes for.
-    fn with_remedy(&self, agreed: &Proposal, task: Task) -> Result<(Proposal, Vec<Consent>), Skip> {
-        let Task { originals, diagnosis, assessment, conclusion } = task;
-        let (subject, key) = (&assessment.subject, FindingKey::of(assessment, conclusion));
-        let remedy = conclusion.planned_remedy().ok_or(Skip::NoPlace)?;
+    fn with_remedy(&self, agreed: &Proposal, task: Task) -> Result<(Proposal, Question), Skip> {
+        let Task { originals, diagnosis, assessment, finding } = task;
+        let (subject, key) = (&assessment.subject, FindingKey::of(assessment, finding));
+        let edit = finding.plan.edit.as_ref().ok_or(Skip::NoPlace)?;
         let mut values = Values::new(&agreed.redactor, self.mode == Mode::Ask);
         let mut edits = agreed.edits.clone();
-        let planner = Planner::new(&agreed.case, originals, edits.edited_files, &mut values)
+        let editor = Editor::new(&agreed.case, originals, edits.edited_files, &mut values)
             .ok_or(Skip::NoPlace)?;
-        let Planned { edited_files, consents } =
-            planner.apply(remedy, subject.definition, Path::new(&key.file))?;
+        let Applied { edited_files, consents, entries } = editor.apply(edit, subject.definition)?;
         if let Some(consent) = consents.first().filter(|_| self.mode == Mode::Yes) {
             return Err(Skip::NeedsConsent(consent.clone()));
         }
         edits.edited_files = edited_files;
-        let app = if *remedy == Remedy::CopyToDesktop { Some(App::Desktop) } else { subject.app };
-        edits.run.mends.extend(mended_with(assessment, conclusion));
+        let app =
+            if edit.remedy == Remedy::CopyToDesktop { Some(App::Desktop) } else { subject.app };
+        edits.run.mends.extend(mended_with(assessment, finding));
         if let Some(server) = subject.name.clone().zip(app) {
-            let proof = if conclusion.needs_a_call_to_test() {
-                Stage::CallSucceeded
-            } else {
-                Stage::Connected
-            };
+            let proof = finding.stage_of_proof();
             edits
                 .mended
                 .entry(server)
@@ -142,8 +145,8 @@ impl Proposer<'_> {
         edits.given.extend(values.secrets());
         let next = self.judge(edits);
         let is_ended =
-            key.is_ended(diagnosis, &correlate(&next.case, &self.context.common.filter()));
-        is_ended.then_some((next, consents)).ok_or(Skip::NoEffect)
+            key.is_ended(diagnosis, &Diagnosis::of(&next.case, &self.context.common.filter()));
+        is_ended.then_some((next, Question { consents, entries })).ok_or(Skip::NoEffect)
     }
 
     /// Shows an edit, and asks if there is somebody to ask.
@@ -151,7 +154,7 @@ impl Proposer<'_> {
         &self,
         agreed: &Proposal,
         next: &Proposal,
-        consents: &[Consent],
+        Question { consents, entries }: &Question,
     ) -> Result<bool, String> {
         let (output, before, after) =
             (self.context.output, &agreed.edits.edited_files, &next.edits.edited_files);
@@ -161,9 +164,12 @@ impl Proposer<'_> {
             output.print(&report::edits::change(file, &old, &new, &next.redactor))?;
         }
         for consent in consents {
-            output.print(&words::consent(consent, &next.redactor))?;
+            output.print(&report::edits::note(&next.redactor.fill(&words::consent(consent))))?;
         }
         let gives_entries = consents.iter().any(|it| matches!(it, Consent::GivesEntries(_)));
+        for (name, entry) in entries.iter().filter(|_| gives_entries) {
+            output.print(&report::edits::whole_entry(name, entry))?;
+        }
         let question = if gives_entries { "Let Claude run this?" } else { "Make this edit?" };
         let is_wanted = self.mode != Mode::Ask || prompt::confirm(question, consents.is_empty());
         output.print("\n").map(|()| is_wanted)

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use super::{Mode, wait_for_desktop};
+use super::mode::{Mode, wait_for_desktop};
 use crate::cli::context::Context;
-use crate::cli::{CommandResult, Exit};
+use crate::cli::exit::{CommandResult, Exit};
 use crate::locate::Locator;
 use crate::repair::backup::Store;
 use crate::repair::undo::{self, Kept, Outcome, Reversal, Undone};
+use crate::report::message;
 use crate::report::redact::Redactor;
 
 const NOTHING: &str = "There is nothing to undo.\n";
@@ -32,7 +33,7 @@ pub(super) fn run(context: Context, mode: Mode, is_dry: bool) -> CommandResult {
 }
 
 fn words(outcome: &Outcome, is_dry: bool) -> String {
-    let shown = |path: &Path| Redactor::default().name(&path.display().to_string());
+    let shown = |path: &Path| Redactor::default().show(&message::path(path));
     let undone = outcome.undone.iter().map(|(file, how)| {
         let verb = match (how, is_dry) {
             (Undone::Restored, true) => "Would restore",
@@ -46,7 +47,7 @@ fn words(outcome: &Outcome, is_dry: bool) -> String {
     });
     let kept = outcome.kept.iter().map(|Kept { file, server }| {
         let place = server.as_ref().map_or("what was edited".to_owned(), |name| {
-            format!("the entry \"{}\"", Redactor::default().name(name))
+            format!("the entry \"{}\"", Redactor::default().show(&message::name(name)))
         });
         format!(
             "In {}, {place} has changed again, and stays as it is. The old files are in {}\n",

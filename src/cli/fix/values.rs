@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::cli::prompt;
 use crate::config::secrecy::{self, Secret};
 use crate::repair::{ShellValue, Skip, Supplied, ValueSource, WantedValue};
+use crate::report::message;
 
 use crate::report::redact::Redactor;
 use crate::rules::hosts::desktop;
@@ -28,10 +29,12 @@ impl<'a> Values<'a> {
     }
 
     fn ask(&self, wanted: &WantedValue) -> Result<Supplied, Skip> {
-        let name = self.redactor.name(wanted.name);
+        let name = self.redactor.show(&message::name(wanted.name));
         if let Some(ShellValue { value, doubt }) = &wanted.in_shell
             && prompt::confirm(
-                &super::words::offer_of_shells_value(&name, doubt.as_ref(), self.redactor),
+                &self
+                    .redactor
+                    .fill(&super::words::offer_of_shells_value(wanted.name, doubt.as_ref())),
                 doubt.is_none(),
             )
         {

@@ -6,13 +6,16 @@ use chrono::NaiveDateTime;
 use serde::{Deserialize, Serialize};
 
 use super::VERSION;
+use crate::base::Certainty;
+use crate::base::Omission;
 use crate::base::{App, Os, Unread, frozen_enum, frozen_struct};
 use crate::collect::Case;
 use crate::collect::inventory::Inventory;
 use crate::config::{
     DeclaredOption, DiskFact, Excerpt, FactKind, Flaw, Mend, Owner, Package, Scope, Server,
-    Snippet, Standing, Status, Weight,
+    Snippet, Standing, Status,
 };
+use crate::config::{FlawKind, Reason};
 use crate::rules::entry;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -87,7 +90,12 @@ frozen_enum!(StoredFactKind for FactKind {
     Proxied = "proxied", WindowsLineEnds = "windows-line-ends", ToolsDenied = "tools-denied",
     BesideConfig = "beside-config",
 });
-frozen_struct!(StoredStanding for Standing { status: StoredStatus, reason: String });
+
+#[derive(Debug, Serialize, Deserialize)]
+struct StoredStanding {
+    status: StoredStatus,
+    reason: String,
+}
 
 frozen_struct!(StoredExcerpt for Excerpt {
     file: String, line: usize, column: usize, text: String, highlight: std::ops::Range<usize>,
@@ -102,10 +110,17 @@ frozen_enum!(StoredStatus for Status {
     Starts = "starts", Pending = "pending", Rejected = "rejected", Disabled = "disabled",
     Blocked = "blocked", Shadowed = "shadowed", Invalid = "invalid", Dropped = "dropped",
 } else Starts);
-frozen_enum!(StoredWeight for Weight { Refused = "refused", Doubtful = "doubtful", Remark = "remark" });
+frozen_enum!(StoredWeight for Certainty { Certain = "refused", Likely = "doubtful", Possible = "remark" } else Possible);
+
+/// A bundle stores flaws and reasons as masked words, which only `report` has.
+pub trait Words {
+    /// What is wrong, and what to do.
+    fn flaw(&self, kind: &FlawKind) -> (String, String);
+    fn reason(&self, reason: &Reason) -> String;
+}
 
 impl Configs {
-    pub fn of(case: &Case) -> Configs {
+    pub fn of(case: &Case, words: &impl Words) -> Configs {
         let Inventory { declared, rejected, files_read, .. } = &case.inventory;
         let stored = |server: &Server| StoredServer {
             name: server.name.clone(),
@@ -113,7 +128,10 @@ impl Configs {
             line: server.entry.line,
             column: server.entry.column,
             owner: server.owner.clone().into(),
-            standing: server.standing.clone().into(),
+            standing: StoredStanding {
+                status: server.standing.status.into(),
+                reason: words.reason(&server.standing.reason),
+            },
             is_judged: server.flaw.is_some() || server.standing.status != Status::Invalid,
             disk_facts: super::convert(server.disk_facts.clone()),
             saved: server.saved,
@@ -127,8 +145,7 @@ impl Configs {
             flaws: declared
                 .flaws
                 .iter()
-                .cloned()
-                .map(|(owner, flaw)| (owner.into(), flaw.into()))
+                .map(|(owner, flaw)| (owner.clone().into(), StoredFlaw::of(flaw, words)))
                 .collect(),
             rejected: rejected.iter().cloned().map(|(name, at)| (name, at.into())).collect(),
         }
@@ -142,9 +159,7 @@ impl Configs {
                 Some(server)
                     if declared.servers.iter().any(|known| known.entry == server.entry) => {}
                 Some(server) => declared.servers.push(server),
-                None => case
-                    .unread
-                    .push(Unread::partly(&file, "an entry's copy in the bundle is damaged")),
+                None => case.unread.push(Unread::partly(&file, Omission::DamagedInBundle)),
             }
         }
         declared
@@ -165,7 +180,10 @@ impl StoredServer {
         };
         let server = entry::read(self.name, snippet, self.owner.into(), os)?;
         Some(Server {
-            standing: self.standing.into(),
+            standing: Standing::new(
+                self.standing.status.into(),
+                Reason::Stored(self.standing.reason),
+            ),
             disk_facts: super::convert(self.disk_facts),
             saved: self.saved,
             mends: super::convert(self.mends),
@@ -212,19 +230,25 @@ impl From<StoredOwner> for Owner {
     }
 }
 
-impl From<Flaw> for StoredFlaw {
-    fn from(Flaw { weight, is_encoding, problem, mend, excerpt, remedy: _ }: Flaw) -> StoredFlaw {
-        StoredFlaw { weight: weight.into(), is_encoding, problem, mend, spot: excerpt.into() }
+impl StoredFlaw {
+    fn of(flaw: &Flaw, words: &impl Words) -> StoredFlaw {
+        let (problem, mend) = words.flaw(&flaw.kind);
+        StoredFlaw {
+            weight: flaw.certainty.into(),
+            is_encoding: flaw.is_encoding,
+            problem,
+            mend,
+            spot: flaw.excerpt.clone().into(),
+        }
     }
 }
 
 impl From<StoredFlaw> for Flaw {
     fn from(StoredFlaw { weight, is_encoding, problem, mend, spot }: StoredFlaw) -> Flaw {
         Flaw {
-            weight: weight.into(),
+            certainty: weight.into(),
             is_encoding,
-            problem,
-            mend,
+            kind: FlawKind::Stored { problem, fix: mend },
             remedy: None,
             excerpt: spot.into(),
         }

@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::excerpts::{RowId, Rows};
 use super::manifest::StoredOs;
 use super::{StoredLauncher, THIS_RELEASE, VERSION};
+use crate::base::Certainty;
 use crate::base::time::Time;
 use crate::base::{Build, frozen_enum};
 use crate::config::Address;
 use crate::rules::causes::Cause;
 use crate::scan::{
     AppStart, Fault, Line, Moment, Naming, Remote, ServerKey, ServerLog, Stage, Statement, Step,
-    Strength, Success, Summary, ToolId, Witness, reconsider,
+    Success, Summary, ToolId, Witness, reconsider,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -85,8 +86,8 @@ frozen_enum!(StoredStep for Step {
     Config = "config", Start = "start", PoolStart = "pool-start", List = "list", Run = "run",
     Call = "call", Witness = "witness",
 });
-frozen_enum!(StoredStrength for Strength {
-    Shown = "shown", Likely = "likely", Hint = "hint", Excused = "excused",
+frozen_enum!(StoredStrength for Certainty {
+    Certain = "shown", Likely = "likely", Possible = "hint", Unlikely = "excused",
 });
 frozen_enum!(StoredStage for Stage {
     Failed = "failed", NotSeen = "not-seen", Connected = "connected", CallSucceeded = "call-succeeded",
@@ -216,7 +217,7 @@ impl StoredFault {
         StoredFault {
             cause: fault.cause.id().to_owned(),
             step: fault.step.into(),
-            strength: fault.strength.into(),
+            strength: fault.certainty.into(),
             wording: fault.wording.map(|wording| wording.name.clone()),
             names: fault.names.clone(),
             is_remote: fault.remote.is_some(),
@@ -255,6 +256,8 @@ impl StoredFault {
         });
         fault.tool = self.tool.map(ToolId);
         (fault.quotes, fault.stderr) = (all(&self.quotes), all(&self.stderr));
+        // A bundle stores no details, so they are read from its masked lines.
+        fault.read_details_anew();
         fault.cleared_by = all(self.cleared_by.as_slice()).pop();
         fault.launch = all(self.launch.as_slice()).pop();
         fault.first_seen = self.first_seen.and_then(|time| Time::parse(&time));

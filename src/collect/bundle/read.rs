@@ -11,6 +11,7 @@ use super::excerpts::{self, RowId};
 use super::history::History;
 use super::manifest::Manifest;
 use super::{LOG_OPENING, REPORT_OPENING, VERSION, version_1};
+use crate::base::Omission;
 use crate::base::Unread;
 use crate::collect::Case;
 use crate::config::Document;
@@ -89,7 +90,7 @@ impl BundleParts {
         for (root, history) in self.histories {
             case.logs.merge(history.restore(&self.rows.remove(&root).unwrap_or_default()));
         }
-        let reason = "it holds logs of a bundle, without that bundle's history.json";
+        let reason = Omission::BundleWithoutHistory;
         case.unread.extend(
             self.rows
                 .keys()
@@ -98,7 +99,7 @@ impl BundleParts {
         match self.manifests.into_iter().max_by_key(|manifest| manifest.written_at) {
             Some(manifest) => manifest.restore(case),
             None => {
-                let reason = "it is a report of mcpwhy's, which holds no logs";
+                let reason = Omission::OwnReport;
                 case.unread.extend(self.reports.iter().map(|file| Unread::partly(file, reason)));
             }
         }

@@ -4,10 +4,11 @@
 use serde::Deserialize;
 
 use super::{StoredLauncher, line_number, word};
+use crate::base::Certainty;
 use crate::base::time::Time;
 use crate::rules::causes::Cause;
 use crate::scan::{
-    Channel, EntryKind, EntryReader, Fault, LogEntry, LogSource, Statement, Step, Strength, Summary,
+    Channel, EntryKind, EntryReader, Fault, LogEntry, LogSource, Statement, Step, Summary,
 };
 
 /// What format 1 has in place of a call's error that named no cause.
@@ -42,7 +43,7 @@ pub fn read<'a>(header: OldHeader, rows: impl Iterator<Item = &'a str>) -> Summa
         }
         if WITHHELD.iter().any(|text| entry.text == text.as_bytes()) {
             // Without its words, it cannot be told from the caller's mistake.
-            let event = Statement::new(Cause::CallFailed, Step::Call, Strength::Hint).into();
+            let event = Statement::new(Cause::CallFailed, Step::Call, Certainty::Possible).into();
             out.record(
                 entry.launcher,
                 entry.server,

@@ -10,7 +10,7 @@ use super::Case;
 use crate::base::App;
 use crate::config::{DiskFact, FactKind, Scope, Server, Shape};
 use crate::locate::programs::usual_folders;
-use crate::rules::causes::{Cause, Detail, SeenIn, classify};
+use crate::rules::causes::{Cause, Detail};
 use crate::rules::hosts::{Host, LaunchPlan, SetBy, Surroundings, proxy_for};
 use crate::scan::Summary;
 
@@ -51,10 +51,10 @@ pub fn inspect(case: &mut Case, host: Option<Host>) {
 
 fn missed_modules(logs: &Summary) -> BTreeSet<String> {
     let faults = logs.server_logs.values().flat_map(|log| &log.faults);
-    let quotes =
-        faults.filter(|fault| fault.cause == Cause::ModuleNotFound).flat_map(|fault| &fault.quotes);
-    let clues = quotes.filter_map(|line| classify(&line.text, SeenIn::Any));
-    clues.filter_map(|clue| Some(clue.details.get(&Detail::Module)?.text().to_owned())).collect()
+    let missing = faults.filter(|fault| fault.cause == Cause::ModuleNotFound);
+    missing
+        .filter_map(|fault| Some(fault.details.get(&Detail::Module)?.text()?.to_owned()))
+        .collect()
 }
 
 fn in_variables(server: &Server, plan: &LaunchPlan, around: &Surroundings) -> Vec<DiskFact> {

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::{DesktopConfig, Disk, Inventory, reroot};
+use crate::base::Certainty;
 use crate::base::paths::{join, name_of};
 use crate::base::{App, Os};
-use crate::config::{
-    Destination, Files, Insertion, Json, Owner, Package, Scope, Standing, Status, Weight,
-};
+use crate::config::ProperFile;
+use crate::config::Reason;
+use crate::config::{Destination, Files, Insertion, Json, Owner, Package, Scope, Standing, Status};
 use crate::locate::{DataFolder, Locator, Machine};
 use crate::rules::hosts::desktop::{CONFIG_FILE, organisation_plugins};
 use crate::rules::{Declared, Layout, declare_extension, declare_plugin};
@@ -34,12 +35,12 @@ pub fn read(
     // Notepad adds this ending unless it is told not to.
     if let Some(text_file) = disk.load(&data.path.join(format!("{CONFIG_FILE}.txt"))) {
         let owner = Owner::new(Some(App::Desktop), Scope::Desktop);
-        let mend = format!("The editor added .txt to its name. Move them to {CONFIG_FILE}.");
+
         declared.add_misplaced(
             &text_file,
             &owner,
-            Weight::Refused,
-            &mend,
+            Certainty::Certain,
+            ProperFile::WithoutTxt,
             Some(Destination::Desktop),
         );
     }
@@ -61,10 +62,7 @@ pub fn read(
             .iter_mut()
             .filter(|new| declared.servers.iter().any(|old| old.name == new.name))
         {
-            server.standing = Standing::new(
-                Status::Shadowed,
-                format!("the server of that name in {CONFIG_FILE} is used instead"),
-            );
+            server.standing = Standing::new(Status::Shadowed, Reason::ShadowedByDesktopConfig);
         }
         declared.append(extension);
     }
@@ -111,7 +109,7 @@ fn add_plugin(
     if !enabled {
         plugin.flaws.clear();
         plugin.servers.iter_mut().for_each(|server| {
-            server.standing = Standing::new(Status::Disabled, "its plugin is switched off")
+            server.standing = Standing::new(Status::Disabled, Reason::PluginSwitchedOff)
         });
     }
     declared.append(plugin);

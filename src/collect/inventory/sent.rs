@@ -4,13 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::{DesktopConfig, Inventory, unused};
+use crate::base::Certainty;
 use crate::base::paths::name_of;
 use crate::base::{App, Os, limits};
+use crate::config::ProperFile;
+use crate::config::Reason;
 use crate::config::secrecy::secrets;
 use crate::config::{
-    Document, Files, Insertion, Json, Loaded, Owner, Package, Scope, Standing, Status, Weight,
+    Document, Files, Insertion, Json, Loaded, Owner, Package, Scope, Standing, Status,
 };
-use crate::rules::{Declared, Layout, MOVE_FOR_CLAUDE_CODE, declare_extension, declare_plugin};
+use crate::rules::{Declared, Layout, declare_extension, declare_plugin};
 
 /// The sent configs, and which of them a plugin has claimed.
 struct Tree {
@@ -47,7 +50,7 @@ pub fn sent(
     for (path, reason) in unused::among(&Vec::from_iter(documents.keys()), newest_log) {
         let Some(document) = documents.remove(&path) else { continue };
 
-        inventory.declared.refusals.push((document.file.clone(), reason.to_owned()));
+        inventory.declared.refusals.push((document.file.clone(), reason));
     }
     let plugins: BTreeSet<PathBuf> =
         documents.iter().filter_map(|(path, document)| plugin_folder(path, document)).collect();
@@ -161,8 +164,8 @@ fn add_settings(inventory: &mut Inventory, document: &Document) {
     declared.add_misplaced(
         document,
         &Owner::new(Some(App::ClaudeCode), Scope::User),
-        Weight::Refused,
-        MOVE_FOR_CLAUDE_CODE,
+        Certainty::Certain,
+        ProperFile::Project,
         None,
     );
     let rejected = Json::parse(&document.text)
@@ -180,7 +183,7 @@ fn add_settings(inventory: &mut Inventory, document: &Document) {
                 server.owner.app = Some(App::ClaudeCode);
                 server.standing = Standing::new(
                     Status::Rejected,
-                    format!("disabledMcpjsonServers in {} names it", document.file),
+                    Reason::RejectedIn { file: document.file.clone() },
                 );
             }
             None => inventory.rejected.push((name, document.excerpt(item.span().start))),

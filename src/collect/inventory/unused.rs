@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::base::Omission;
 use crate::base::paths::name_of;
 use crate::base::text::pattern;
 use crate::rules::hosts::desktop::CONFIG_FILE;
 
 /// Each such config, with the reason.
-pub fn among(configs: &[&PathBuf], newest_log: Option<&str>) -> Vec<(PathBuf, &'static str)> {
+pub fn among(configs: &[&PathBuf], newest_log: Option<&str>) -> Vec<(PathBuf, Omission)> {
     // People also make a copy in order to send it, so one is set aside only where its original came too.
     let originals: BTreeSet<String> =
         configs.iter().filter(|config| !is_backup(config)).map(|config| name_of(config)).collect();
@@ -31,11 +32,11 @@ pub fn among(configs: &[&PathBuf], newest_log: Option<&str>) -> Vec<(PathBuf, &'
     let homes: Vec<String> = configs.iter().filter_map(|config| home_of(config, live)).collect();
     let unused = |config: &&PathBuf| {
         let reason = if is_backup(config) && has_original(config) {
-            "it is named as a backup, so it was not judged"
+            Omission::Backup
         } else if newest_log.is_some()
             && home_of(config, left).is_some_and(|home| homes.contains(&home))
         {
-            "it belongs to another install than the newest log, so it was not judged"
+            Omission::OtherInstall
         } else {
             return None;
         };

@@ -1,13 +1,13 @@
 //! The private parts of a command, an argument or a URL: all but what is known to be harmless.
 
-use std::ops::Range;
-
-use super::looks::{is_path, looks_generated};
-use super::names::marks_credential;
-use super::value::{Role, RoleReader};
+use super::labels;
+use super::login::logins;
+use super::looks::{is_file_name, is_path, looks_generated};
+use super::names::{is_credential, marks_credential};
+use super::role::{Role, RoleReader, after_scheme};
+use super::secret::Private;
 use super::vocabulary::is_setting;
-use super::{Private, is_credential, labels, span};
-use crate::base::text::pattern;
+use crate::base::text::{pattern, span};
 use crate::config::runner::{self, WordKind};
 
 /// Command lines and options inside one another that are taken apart. Deeper ones are hidden whole.
@@ -17,22 +17,6 @@ pub fn private_parts(value: &str, kind: WordKind) -> Vec<Private> {
     let mut finder = Finder { whole: value, parts: Vec::new(), depth: 0 };
     finder.read(value, Role::Word(kind));
     finder.parts
-}
-
-/// The user and password in a URL. People leave any character in a password unescaped, so it runs
-/// to the last `@`.
-pub fn logins(text: &str) -> impl Iterator<Item = Range<usize>> {
-    pattern!(
-        LOGIN = r#"(?x)
-        :// ( [^/:\x20"']* : [^\x20]+ | [^/\x20]+ ) @
-        | (?: ^ | [=\x20"'] ) ( [A-Za-z0-9_.-]+ [:/] [^\x20/] [^\x20]* ) @
-          (?: tcp\( | unix\( | // | localhost | [0-9]+ (?: \.[0-9]+ ){3} | [a-z][a-z0-9-]* (?: \.[a-z] | :[0-9]{2,5} (?: [/:] | $ ) ) )"#
-    );
-    // `registry:4873/@scope/name` is a port and a package.
-    pattern!(PORT_AND_PATH = r"^[A-Za-z0-9.-]+:[0-9]{2,5}/(?:[a-z0-9_.-]+/)*$");
-    let found = text.contains('@').then(|| LOGIN.captures_iter(text)).into_iter().flatten();
-    let logins = found.filter_map(|hit| hit.get(1).or(hit.get(2)));
-    logins.filter(|login| !PORT_AND_PATH.is_match(login.as_str())).map(|login| login.range())
 }
 
 struct Finder<'a> {
@@ -49,7 +33,7 @@ impl Finder<'_> {
     fn read(&mut self, text: &str, role: Role) {
         self.depth += 1;
         match role {
-            Role::Credential => self.hide(super::value::after_scheme(text), true),
+            Role::Credential => self.hide(after_scheme(text), true),
             Role::Word(kind) if self.depth <= DEPTH => self.word(text, kind),
             _ => self.hide(text, false),
         }
@@ -198,7 +182,7 @@ fn is_lone_path(text: &str) -> bool {
     let is_part_of_a_name = |word: &str| {
         word.contains(['/', '\\'])
             || word.len() < 6
-            || super::looks::is_file_name(word)
+            || is_file_name(word)
             || word.chars().all(char::is_alphabetic) && word.len() < 13
     };
     let mut words = text.split(' ');

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{is_address, is_credential, looks_generated};
+use super::looks::looks_generated;
+use super::names::{is_address, is_credential};
 use crate::base::text::pattern;
 
 pattern!(OWN = r"<(?:your|copy) [a-zA-Z' ]{1,40}>");

@@ -4,8 +4,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::value::{self, Role, RoleReader, mask_value};
-use super::{HIDDEN, Secret, is_credential, is_key_as_name, looks_secret};
+use super::free_text::looks_secret;
+use super::looks::is_key_as_name;
+use super::names::is_credential;
+use super::role::{Role, RoleReader};
+use super::secret::{HIDDEN, Secret};
+use super::value::{self, mask_value};
 use crate::base::{limits, text};
 use crate::config::runner::WordKind;
 use crate::config::syntax;
@@ -261,7 +265,7 @@ fn mask_around(text: &str, window: Range<usize>, focus: usize) -> (String, Range
     let (mut masked, mut copied, mut end) = (String::new(), window.start, window.end);
     let mut moved = None;
     for value in values(text) {
-        let span = super::span(text, value.raw);
+        let span = crate::base::text::span(text, value.raw);
         if span.end <= window.start {
             continue;
         } else if span.start >= window.end {

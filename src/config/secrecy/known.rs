@@ -10,7 +10,8 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use base64::prelude::*;
 
 use super::looks::{is_distinctive, is_path, looks_generated};
-use super::{Secret, is_common_word};
+use super::secret::Secret;
+use super::vocabulary::is_common_word;
 use crate::base::text::pattern;
 
 /// Shorter values, such as `1` and `true`, would shred the evidence.
@@ -180,7 +181,7 @@ fn judge<'a>(text: &str, shared: Range<usize>, secret: &'a Secret) -> Option<Occ
         && (*is_credential
             || value.contains(|c: char| !c.is_ascii_alphabetic() && !" _-.,/".contains(c)));
     let is_word = !is_distinctive(piece) && !piece.contains(char::is_numeric) && piece.len() < 10;
-    let range = super::span(text, piece);
+    let range = crate::base::text::span(text, piece);
     let is_harmless = if may_be_a_password {
         !is_credential && !is_distinctive(piece) && is_in_a_name(text, &range)
     } else {
@@ -230,7 +231,7 @@ fn unescape(text: &str) -> (String, Vec<usize>) {
         plain.push_str(&text[copied..whole.start()]);
         origins.extend(copied..whole.start());
         plain.push_str(&meaning);
-        // Each byte of a run of escapes has its own, where that can be told.
+        // Each byte of a run of escapes has its own, where that can be value.
         let width = if whole.len() == 3 * meaning.len() { 3 } else { 0 };
         origins.extend((0..meaning.len()).map(|byte| whole.start() + byte * width));
         copied = whole.end();

@@ -5,13 +5,14 @@
 
 use std::ops::Range;
 
-use super::argument::logins;
 use super::blank::holds_blank;
 use super::joint::{Gap, Joint};
+use super::login::logins;
 use super::looks::{is_path, looks_generated};
 use super::names::{is_credential, is_password, marks_credential, may_mark_credential};
-use super::span;
+use super::role::after_scheme;
 use super::vocabulary::{is_common_word, is_linking_word};
+use crate::base::text::span;
 use crate::base::text::{self, pattern};
 
 /// A value in brackets is followed this far.
@@ -116,7 +117,7 @@ impl<'a> Label<'a> {
         let end_of = |part: &str| span(text, part).end;
         if rest.trim_start_matches('\\').starts_with(['"', '\'', '`']) {
             let string = quoted(rest);
-            let value = super::value::after_scheme(string);
+            let value = after_scheme(string);
             let after = &text[end_of(string)..];
             // A string before a colon is the next name. In a list of names, so is any that is a label.
             let is_name = is_linking_word(value)
@@ -142,7 +143,7 @@ impl<'a> Label<'a> {
             (Vec::new(), end_of(aside))
         } else {
             let rest = rest.trim_start_matches(['[', '(', '{']);
-            let value = self.bare(before, joint, is_adjacent, super::value::after_scheme(rest));
+            let value = self.bare(before, joint, is_adjacent, after_scheme(rest));
             (
                 Vec::from_iter(value),
                 WORD.find(rest).map_or(text.len(), |word| end_of(word.as_str())),

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::span;
 use crate::base::text::pattern;
+use crate::base::text::span;
 
 const ISSUERS: &str = "sk- sk_live_ sk_test_ rk_live_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- \
     xoxb- xoxp- xoxa- xoxc- xapp- AKIA ASIA AIza ya29. ntn_ hf_ npm_ pypi- lin_api_ ATATT sbp_ \

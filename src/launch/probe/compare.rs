@@ -2,10 +2,11 @@
 
 use super::Trial;
 use super::probe_log::ProbeLog;
+use crate::base::Certainty;
 use crate::collect::{Caveat, ProbeStep, StepOutcome};
-use crate::rules::causes::Cause;
+use crate::rules::causes::{Cause, KnownWording};
 use crate::rules::hosts::Surroundings;
-use crate::scan::{Statement, Step, Strength};
+use crate::scan::{Statement, Step};
 
 /// Of 12 launches, one has failed, one has all of the shell, and one none of it.
 const FOR_NARROWING: usize = 9;
@@ -96,14 +97,14 @@ fn narrow<T: Copy>(
 }
 
 fn record_cause(needed: &[Difference], log: &mut ProbeLog) {
-    let plain = Statement::new(Cause::EnvNotInherited, Step::Start, Strength::Shown);
+    let plain = Statement::new(Cause::EnvNotInherited, Step::Start, Certainty::Certain);
     let name = |difference: &Difference| match difference {
         Difference::Variable(name, _) => Some((*name).to_owned()),
         Difference::Folder => None,
     };
     let names: Vec<String> = needed.iter().filter_map(name).collect();
     if needed.contains(&Difference::Folder) {
-        let wording = Cause::EnvNotInherited.wording("folder");
+        let wording = Some(KnownWording::NeedsShellsFolder.wording());
         log.record(
             Statement { wording, ..plain.clone() },
             "It works only when it is started in this folder",

@@ -10,7 +10,7 @@ use crate::base::limits;
 use crate::collect::Caveat;
 use crate::rules::causes::Cause;
 
-pub enum Heard {
+pub enum Incoming {
     /// A line of stdout, a body or an event: JSON-RPC, if all is well.
     Text(String),
     /// The start of a text that passes [`limits::MESSAGE_BYTES`].
@@ -24,6 +24,8 @@ pub enum NoReply {
     TimedOut,
     /// With the exit code or the signal, in words.
     Exited(String),
+    /// The system would not start this program.
+    NotStarted(String, std::io::Error),
     /// In words for the catalogue to read.
     Failed(String),
     /// The cause is certain, whatever the words.
@@ -40,7 +42,7 @@ pub trait Link {
     /// It never waits. A failure arrives in the inbox.
     fn send(&mut self, message: &Value, revision: Option<&str>);
 
-    fn inbox(&self) -> &Receiver<Heard>;
+    fn inbox(&self) -> &Receiver<Incoming>;
 
     /// How the process ended, once it has.
     fn exit(&mut self) -> Option<String> {
@@ -49,7 +51,7 @@ pub trait Link {
 }
 
 /// It holds one item, so a server that floods is held up instead of filling memory.
-pub fn inbox() -> (SyncSender<Heard>, Receiver<Heard>) {
+pub fn inbox() -> (SyncSender<Incoming>, Receiver<Incoming>) {
     sync_channel(1)
 }
 
@@ -62,11 +64,11 @@ pub fn next_line(reader: &mut impl BufRead, limit: usize) -> Option<(String, boo
 }
 
 /// A whole body, as one message.
-pub fn whole_body(reader: impl Read) -> io::Result<Heard> {
+pub fn whole_body(reader: impl Read) -> io::Result<Incoming> {
     let mut bytes = Vec::new();
     let count = reader.take(limits::MESSAGE_BYTES as u64).read_to_end(&mut bytes)?;
     let text = text_of(&bytes);
-    Ok(if count < limits::MESSAGE_BYTES { Heard::Text(text) } else { Heard::Overlong(text) })
+    Ok(if count < limits::MESSAGE_BYTES { Incoming::Text(text) } else { Incoming::Overlong(text) })
 }
 
 fn text_of(bytes: &[u8]) -> String {

@@ -12,7 +12,7 @@ use ureq::http::{Method, Response};
 
 use super::event_stream::{ServerEvent, next_event};
 use super::http::{self, Client, Headers, Refusal};
-use super::link::{self, Heard, Link, NoReply};
+use super::link::{self, Incoming, Link, NoReply};
 use super::reply::Message;
 
 /// Messages that may wait to be posted.
@@ -31,14 +31,14 @@ pub enum Transport {
 pub struct Connection {
     client: Client,
     outbox: SyncSender<(String, Headers)>,
-    inbox: Receiver<Heard>,
+    inbox: Receiver<Incoming>,
     session: Arc<OnceLock<String>>,
 }
 
 impl Connection {
     pub fn open(client: &Client, transport: Transport) -> Connection {
-        let ((heard, inbox), (outbox, to_post)) = (link::inbox(), sync_channel(UNSENT));
-        let poster = Poster { client: client.clone(), heard, session: Arc::default() };
+        let ((incoming, inbox), (outbox, to_post)) = (link::inbox(), sync_channel(UNSENT));
+        let poster = Poster { client: client.clone(), incoming, session: Arc::default() };
         let session = Arc::clone(&poster.session);
         thread::spawn(move || poster.run(transport, &to_post));
         Connection { client: client.clone(), outbox, inbox, session }
@@ -62,7 +62,7 @@ impl Link for Connection {
         let _ = self.outbox.try_send((message.to_string(), headers));
     }
 
-    fn inbox(&self) -> &Receiver<Heard> {
+    fn inbox(&self) -> &Receiver<Incoming> {
         &self.inbox
     }
 }
@@ -88,7 +88,7 @@ fn session_header(session: &OnceLock<String>) -> Headers {
 /// Posts the messages in their order.
 struct Poster {
     client: Client,
-    heard: SyncSender<Heard>,
+    incoming: SyncSender<Incoming>,
     session: Arc<OnceLock<String>>,
 }
 
@@ -99,11 +99,11 @@ impl Poster {
             Transport::Sse => self.listen(),
         };
         match endpoint {
-            Err(reason) => _ = self.heard.send(Heard::Broke(reason)),
+            Err(reason) => _ = self.incoming.send(Incoming::Broke(reason)),
             Ok(endpoint) => {
                 for (message, headers) in messages {
                     if let Err(reason) = self.post(&endpoint, &message, headers, transport) {
-                        let _ = self.heard.send(Heard::Broke(reason));
+                        let _ = self.incoming.send(Incoming::Broke(reason));
                     }
                 }
             }
@@ -156,12 +156,12 @@ impl Poster {
         } else if response.body().mime_type() == Some("application/json") {
             let body = link::whole_body(response.into_body().into_reader());
             match body.map_err(|error| NoReply::Failed(error.to_string()))? {
-                Heard::Text(text) if Message::parse(&text).is_none() => {
+                Incoming::Text(text) if Message::parse(&text).is_none() => {
                     return Err(NoReply::Failed(
                         "Unexpected content type: JSON that is not JSON-RPC".to_owned(),
                     ));
                 }
-                message => _ = self.heard.send(message),
+                message => _ = self.incoming.send(message),
             }
         } else {
             return Err(unexpected(&response));
@@ -170,15 +170,15 @@ impl Poster {
     }
 
     fn forward(&self, mut reader: BufReader<ureq::BodyReader<'static>>) {
-        let heard = self.heard.clone();
+        let incoming = self.incoming.clone();
         let is_message = |event: &ServerEvent| matches!(&*event.name, "" | "message");
         thread::spawn(move || {
             std::iter::from_fn(|| next_event(&mut reader)).filter(is_message).try_for_each(
                 |event| {
-                    heard.send(if event.is_cut {
-                        Heard::Overlong(event.data)
+                    incoming.send(if event.is_cut {
+                        Incoming::Overlong(event.data)
                     } else {
-                        Heard::Text(event.data)
+                        Incoming::Text(event.data)
                     })
                 },
             )

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::link::{Heard, Link, NoReply};
+use super::link::{Incoming, Link, NoReply};
 use super::probe_log::ProbeLog;
 use crate::collect::Caveat;
 use crate::config::Json;
@@ -90,7 +90,7 @@ impl Peer {
         self.link.iter_mut().for_each(|link| link.send(message, self.revision.as_deref()));
     }
 
-    fn receive(&self) -> Result<Heard, RecvTimeoutError> {
+    fn receive(&self) -> Result<Incoming, RecvTimeoutError> {
         self.link.as_ref().ok_or(RecvTimeoutError::Disconnected)?.inbox().recv_timeout(POLL)
     }
 
@@ -117,8 +117,8 @@ impl Peer {
         let mut exit = None;
         while Instant::now() < deadline {
             match self.receive() {
-                Ok(heard) => {
-                    if let Some(reply) = self.hear(heard, log)? {
+                Ok(incoming) => {
+                    if let Some(reply) = self.take_in(incoming, log)? {
                         return Ok(reply);
                     }
                 }
@@ -143,23 +143,27 @@ impl Peer {
         }
     }
 
-    fn hear(&mut self, heard: Heard, log: &mut ProbeLog) -> Result<Option<Reply>, NoReply> {
-        match heard {
-            Heard::Stderr(line) => log.stderr(&line),
-            Heard::Overlong(start) if start.starts_with('{') => {
+    fn take_in(
+        &mut self,
+        incoming: Incoming,
+        log: &mut ProbeLog,
+    ) -> Result<Option<Reply>, NoReply> {
+        match incoming {
+            Incoming::Stderr(line) => log.stderr(&line),
+            Incoming::Overlong(start) if start.starts_with('{') => {
                 return Err(NoReply::Unknown(Caveat::TooLong));
             }
-            Heard::Overlong(start) => log.stdout_without_line_end(&start),
+            Incoming::Overlong(start) => log.stdout_without_line_end(&start),
             // The refusal of a revision comes with a 400.
-            Heard::Broke(NoReply::HttpStatus(refusal)) => {
+            Incoming::Broke(NoReply::HttpStatus(refusal)) => {
                 let reply =
                     Message::parse(&refusal.body).and_then(|message| message.reply_to(self.sent));
                 let reply = reply
                     .filter(|reply| reply.as_ref().is_err_and(|error| !error.supported.is_empty()));
                 return reply.map(Some).ok_or(NoReply::HttpStatus(refusal));
             }
-            Heard::Broke(reason) => return Err(reason),
-            Heard::Text(text) => match Message::parse(&text) {
+            Incoming::Broke(reason) => return Err(reason),
+            Incoming::Text(text) => match Message::parse(&text) {
                 Some(request) if request.is_request() => self.answer(request),
                 Some(message) => return Ok(message.reply_to(self.sent)),
                 None if text.contains("\"jsonrpc\"") => log.stdout_without_line_end(&text),

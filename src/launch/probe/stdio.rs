@@ -7,7 +7,7 @@ use std::thread;
 
 use serde_json::Value;
 
-use super::link::{self, Heard, Link, NoReply};
+use super::link::{self, Incoming, Link, NoReply};
 use super::process::Process;
 use crate::base::limits;
 use crate::locate::programs::{find_in, is_bare_name, with_ending};
@@ -20,7 +20,7 @@ const UNREAD: usize = 64;
 /// The fields are dropped in this order, so the input closes before the process is stopped.
 pub struct Pipes {
     input: SyncSender<String>,
-    inbox: Receiver<Heard>,
+    inbox: Receiver<Incoming>,
     process: Process,
 }
 
@@ -28,19 +28,20 @@ impl Pipes {
     pub fn open(plan: &LaunchPlan) -> Result<Pipes, NoReply> {
         let words = plan.words();
         let (name, arguments) = words.split_first().unwrap_or((&"", &[]));
-        let mut process =
-            start(plan, name, arguments).map_err(|error| not_started(name, &error))?;
-        let ((heard, inbox), (input, to_write)) = (link::inbox(), sync_channel::<String>(UNREAD));
+        let mut process = start(plan, name, arguments)
+            .map_err(|error| NoReply::NotStarted(name.to_string(), error))?;
+        let ((incoming, inbox), (input, to_write)) =
+            (link::inbox(), sync_channel::<String>(UNREAD));
         if let Some(mut stdin) = process.child.stdin.take() {
             thread::spawn(move || {
                 to_write.iter().try_for_each(|line| stdin.write_all(line.as_bytes()))
             });
         }
-        forward(process.child.stderr.take(), STDERR_LINE_BYTES, heard.clone(), |line, _| {
-            Heard::Stderr(line)
+        forward(process.child.stderr.take(), STDERR_LINE_BYTES, incoming.clone(), |line, _| {
+            Incoming::Stderr(line)
         });
-        forward(process.child.stdout.take(), limits::MESSAGE_BYTES, heard, |line, is_whole| {
-            if is_whole { Heard::Text(line) } else { Heard::Overlong(line) }
+        forward(process.child.stdout.take(), limits::MESSAGE_BYTES, incoming, |line, is_whole| {
+            if is_whole { Incoming::Text(line) } else { Incoming::Overlong(line) }
         });
         Ok(Pipes { input, inbox, process })
     }
@@ -62,20 +63,11 @@ fn start(plan: &LaunchPlan, name: &str, arguments: &[&str]) -> io::Result<Proces
     Process::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))
 }
 
-/// In the hosts' own words, which the catalogue knows in every language.
-fn not_started(program: &str, error: &io::Error) -> NoReply {
-    NoReply::Failed(match error.kind() {
-        ErrorKind::NotFound => format!("spawn {program} ENOENT"),
-        ErrorKind::PermissionDenied => format!("spawn {program} EACCES"),
-        _ => format!("{program} could not be started: {error}"),
-    })
-}
-
 fn forward(
     pipe: Option<impl Read + Send + 'static>,
     limit: usize,
-    to: SyncSender<Heard>,
-    label: fn(String, bool) -> Heard,
+    to: SyncSender<Incoming>,
+    label: fn(String, bool) -> Incoming,
 ) {
     let Some(mut reader) = pipe.map(BufReader::new) else { return };
     thread::spawn(move || {
@@ -94,7 +86,7 @@ impl Link for Pipes {
         let _ = self.input.try_send(format!("{message}\n"));
     }
 
-    fn inbox(&self) -> &Receiver<Heard> {
+    fn inbox(&self) -> &Receiver<Incoming> {
         &self.inbox
     }
 

@@ -3,7 +3,7 @@
 use crate::base::text;
 use crate::config::env_file::Values;
 use crate::config::secrecy::is_key_as_name;
-use crate::config::{Form, Reference, Shape, references};
+use crate::config::{Form, Reference, Shape, references, substitute};
 use crate::locate::Machine;
 use crate::scan::record::Variable;
 
@@ -20,21 +20,21 @@ pub struct Filled {
     pub variables: Vec<Variable>,
 }
 
-fn placeholders(value: &str) -> Vec<Reference> {
-    if !value.contains("${") {
-        return Vec::new();
-    }
-    let is_placeholder = |reference: &Reference| {
-        reference.form != Form::Foreign || value[reference.span.clone()].starts_with("${env:")
-    };
-    references(value).into_iter().filter(is_placeholder).collect()
+/// Whether a host was meant to fill the reference in. A `$NAME` or `%NAME%` may be part of a real value.
+fn is_placeholder(value: &str, reference: &Reference) -> bool {
+    reference.form != Form::Foreign || value[reference.span.clone()].starts_with("${env:")
 }
 
 fn arrival(value: Option<&str>) -> Shape {
     match value {
         None => Shape::Missing,
         Some("") => Shape::Empty,
-        Some(value) if !placeholders(value).is_empty() => Shape::Placeholder,
+        Some(value)
+            if value.contains("${")
+                && references(value).iter().any(|it| is_placeholder(value, it)) =>
+        {
+            Shape::Placeholder
+        }
         Some(_) => Shape::Set,
     }
 }
@@ -59,13 +59,13 @@ pub fn fill(machine: &Machine, named: &[String], file: Option<&Values>) -> Fille
     for name in text::distinct(names) {
         let given = machine.var(name);
         let arrived = arrival(given);
-        let (mut value, mut left) = (given.unwrap_or_default().to_owned(), Vec::new());
-        for reference in placeholders(&value).into_iter().rev() {
-            match source(&reference.name) {
-                Some(inner) => value.replace_range(reference.span, inner),
-                None => left.insert(0, reference.name),
-            }
-        }
+        let (written, mut left) = (given.unwrap_or_default(), Vec::new());
+        let mut value = substitute(written, |reference| {
+            is_placeholder(written, reference).then_some(())?;
+            let inner = source(&reference.name);
+            left.extend(inner.is_none().then(|| reference.name.clone()));
+            inner.map(str::to_owned)
+        });
         if (value.is_empty() || !left.is_empty())
             && let Some(own) = source(name)
         {

@@ -7,7 +7,7 @@ use super::{Redactor, Scrub};
 use crate::base::text::{self, pattern};
 use crate::collect::{Case, DesktopConfig, Inventory};
 use crate::config::secrecy::{self, is_common_word};
-use crate::config::{DiskFact, Flaw, Owner, Package, Server, Snippet, Standing};
+use crate::config::{DiskFact, Flaw, Owner, Package, Server, Snippet};
 use crate::rules::Declared;
 use crate::scan::{Channel, Line, LogFile, Naming, ServerKey, ServerLog, Summary};
 
@@ -22,6 +22,9 @@ pub fn withhold_calls(logs: &mut Summary, keeps_errors: bool) {
         });
         for line in fault.lines_mut().filter(|line| !keeps_errors && is_private(line)) {
             (line.text, line.channel) = (words_of_errors(&line.text), Channel::Withheld);
+        }
+        if fault.quotes.iter().any(|line| line.channel == Channel::Withheld) {
+            fault.read_details_anew();
         }
     }
 }
@@ -104,11 +107,10 @@ impl Scrub for Inventory {
     }
 }
 
-scrub!(Declared { servers, flaws, refusals } and not { os, wanted });
+// A bundle holds no refusals, which have become part of `Case::unread`.
+scrub!(Declared { servers, flaws } and not { os, wanted, refusals });
 scrub!(DesktopConfig { path } and not { insertion });
 scrub!(Owner { package } and not { app, scope });
-
-scrub!(Standing { reason } and not { status });
 
 scrub!(Naming { line, name } and not {});
 scrub!(ServerKey { server, plugin, project } and not { launcher, in_plugin });
@@ -131,14 +133,8 @@ impl Scrub for Package {
     }
 }
 
-impl Scrub for Flaw {
-    fn scrub(&mut self, redactor: &Redactor) {
-        let Flaw { problem, mend, excerpt, remedy, weight: _, is_encoding: _ } = self;
-        *remedy = None;
-        let texts: [&mut dyn Scrub; 3] = [problem, mend, excerpt];
-        texts.into_iter().for_each(|text| text.scrub(redactor));
-    }
-}
+// A flaw's kind and a standing's reason are masked as they are put into words.
+scrub!(Flaw { excerpt } and not { kind, remedy, certainty, is_encoding });
 
 impl Scrub for Server {
     fn scrub(&mut self, redactor: &Redactor) {
@@ -148,14 +144,14 @@ impl Scrub for Server {
             entry,
             fields,
             flaw,
-            standing,
+            standing: _,
             disk_facts,
             has_headers_helper: _,
             saved: _,
             mends: _,
         } = self;
         fields.clear();
-        let texts: [&mut dyn Scrub; 6] = [name, owner, entry, flaw, standing, disk_facts];
+        let texts: [&mut dyn Scrub; 5] = [name, owner, entry, flaw, disk_facts];
         texts.into_iter().for_each(|text| text.scrub(redactor));
     }
 }
@@ -207,6 +203,7 @@ fn scrub_log(log: &mut ServerLog, server: Option<&str>, redactor: &Redactor) {
         line.file.scrub(redactor);
     }
     for fault in &mut log.faults {
+        fault.details.clear();
         fault.names.scrub(redactor);
         let addresses = fault.remote.iter_mut().flat_map(|remote| &mut remote.address);
         addresses.for_each(|address| address.host = redactor.quote_from(server, &address.host));

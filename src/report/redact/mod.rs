@@ -2,6 +2,7 @@
 //! `config::secrecy` decides what is secret.
 
 mod case;
+mod fill;
 mod scrub;
 #[cfg(test)]
 mod tests;
@@ -102,14 +103,14 @@ impl Redactor {
     }
 
     /// For free text, from a log or a server.
-    pub fn quote(&self, text: &str) -> String {
+    fn quote(&self, text: &str) -> String {
         self.quote_from(None, text)
     }
 
     /// For free text that is known to be about one server.
-    pub fn quote_from(&self, server: Option<&str>, text: &str) -> String {
+    fn quote_from(&self, server: Option<&str>, text: &str) -> String {
         // A colour code inside a secret would hide it from the search.
-        let text = &*text::without_colours(text);
+        let text = &*text::strip_ansi(text);
         let known = self.known.find_in_line(text, server).into_iter();
 
         let known = known.map(|it| (it.range, it.secret.place.as_deref(), it.is_unmistakable));
@@ -121,19 +122,19 @@ impl Redactor {
     }
 
     /// For a name or a path, in which only what is surely a credential is hidden.
-    pub fn name(&self, text: &str) -> String {
-        let text = &*text::without_colours(text);
+    fn name(&self, text: &str) -> String {
+        let text = &*text::strip_ansi(text);
         self.replace(text, self.sure_credentials(text))
     }
 
     /// For a program, a path or a package out of an entry, which may have arguments run into it.
-    pub fn word(&self, text: &str) -> String {
+    fn word(&self, text: &str) -> String {
         self.name(&secrecy::mask_value(text, Role::Word(WordKind::Script)))
     }
 
     /// For text that repeats one of mcpwhy's own arguments. People give a connection string or
     /// `TOKEN=value` where a path belongs.
-    pub fn argument(&self, text: &str) -> String {
+    fn argument(&self, text: &str) -> String {
         let marked = secrecy::marked_credentials(text).into_iter().map(|range| (range, None));
         self.replace(text, marked.chain(self.sure_credentials(text)).collect())
     }

@@ -6,7 +6,7 @@ use crate::base::Unread;
 use crate::config::Excerpt;
 use crate::locate::Place;
 use crate::report::listing::{Listed, Places, Received, Servers};
-use crate::report::{Evidence, Finding, Report, Row, ServerState};
+use crate::report::{Evidence, Report, Row, ServerState, WordedFinding};
 
 pub trait Scrub {
     fn scrub(&mut self, redactor: &Redactor);
@@ -61,7 +61,7 @@ scrub!(Place { path, detail } and not { kind, state });
 scrub!(Places { places, desktop_config, unread } and not { schema });
 scrub!(Servers { servers, problems, unread } and not { schema });
 scrub!(Listed { name, plugin, file, receives } and not { host, line, scope, status, reason, fixes });
-scrub!(Finding { server, plugin, variables, config, evidence } and not { cause, severity, state, basis, app, count, first_seen, last_seen, message, notes, fixes, fixable, when });
+scrub!(WordedFinding { server, plugin, variables, config, evidence } and not { cause, severity, state, basis, app, count, first_seen, last_seen, message, notes, fixes, fixable, when });
 scrub!(Received { field } and not { shape });
 
 impl Scrub for Unread {

@@ -5,7 +5,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::{basis, sentence, what_was_read};
 use crate::report::model::describe;
 use crate::report::redact::Redacted;
-use crate::report::{Block, Finding, Report, ServerState};
+use crate::report::{Block, Report, ServerState, WordedFinding};
 use crate::scan::Moment;
 
 const MOMENTS: usize = 12;
@@ -56,7 +56,7 @@ fn prose(text: &str) -> Markup {
     html! { @for (index, piece) in text.split('`').enumerate() { @if index % 2 == 1 { code { (piece) } } @else { (piece) } } }
 }
 
-fn finding(finding: &Finding) -> Markup {
+fn finding(finding: &WordedFinding) -> Markup {
     html! {
         details class={ "finding " (finding.standing()) } open[finding.is_live()] {
             summary { span.tag { (finding.standing()) } " " (prose(&sentence(&finding.message))) }

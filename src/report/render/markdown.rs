@@ -3,7 +3,7 @@
 use super::{basis, sentence, shown_fixes, what_was_read};
 use crate::base::paths::file_name;
 use crate::report::redact::Redacted;
-use crate::report::{Block, Finding, FixText, Report, Row};
+use crate::report::{Block, FixText, Report, Row, WordedFinding};
 
 /// Text that stays text. A word that Markdown or a forum would act on becomes code.
 pub(super) fn escape(text: &str) -> String {
@@ -89,7 +89,7 @@ pub fn ticket(ticket: &Redacted<Report>, verbose: bool) -> String {
 
 pub fn report(report: &Redacted<Report>, verbose: bool) -> String {
     let mut out = format!("**{}**\n\n", report.summary);
-    let (full, brief): (Vec<&Finding>, Vec<&Finding>) =
+    let (full, brief): (Vec<&WordedFinding>, Vec<&WordedFinding>) =
         report.findings.iter().partition(|finding| verbose || finding.is_live());
     out.extend(full.into_iter().map(|each| finding(each, verbose)));
     let list = |heading: &str, items: Vec<String>| {
@@ -135,7 +135,7 @@ pub fn report(report: &Redacted<Report>, verbose: bool) -> String {
     out + &format!("From mcpwhy {}. {}\n", env!("CARGO_PKG_VERSION"), what_was_read(report))
 }
 
-fn finding(finding: &Finding, verbose: bool) -> String {
+fn finding(finding: &WordedFinding, verbose: bool) -> String {
     let plugin = finding
         .plugin
         .as_ref()

@@ -15,7 +15,7 @@ use super::redact::Redacted;
 use crate::base::limits;
 use crate::base::text::count;
 use crate::correlate::Basis;
-use crate::report::{Finding, Report};
+use crate::report::{Report, WordedFinding};
 
 pub fn json<T: Serialize>(value: &Redacted<T>) -> String {
     serde_json::to_string_pretty(&**value).unwrap_or_default() + "\n"
@@ -26,12 +26,12 @@ pub fn json_line<T: Serialize>(value: &Redacted<T>) -> String {
 }
 
 /// The fixes to show: the best one, or all.
-fn shown_fixes(finding: &Finding, verbose: bool) -> &[FixText] {
+fn shown_fixes(finding: &WordedFinding, verbose: bool) -> &[FixText] {
     &finding.fixes[..finding.fixes.len().min(if verbose { usize::MAX } else { 1 })]
 }
 
 /// What a finding rests on, in a few words.
-fn basis(finding: &Finding) -> String {
+fn basis(finding: &WordedFinding) -> String {
     let basis = match finding.basis {
         Basis::Confirmed => "confirmed",
         Basis::Logged => "logged",

@@ -7,14 +7,14 @@ use crate::base::text;
 use crate::config::Excerpt;
 use crate::correlate::State;
 use crate::report::redact::Redacted;
-use crate::report::{Finding, Report};
+use crate::report::{Report, WordedFinding};
 use crate::rules::causes::Cause;
 
 const IN_A_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 pub fn report(report: &Redacted<Report>) -> String {
-    let current: Vec<&Finding> =
+    let current: Vec<&WordedFinding> =
         report.findings.iter().filter(|finding| finding.state == State::Current).collect();
     let rules: Vec<Value> =
         text::distinct(current.iter().map(|finding| finding.cause)).into_iter().map(rule).collect();
@@ -44,7 +44,7 @@ fn rule(cause: Cause) -> Value {
     json!({ "id": cause, "shortDescription": { "text": file.summary }, "fullDescription": { "text": file.explanation.trim() }, "help": { "text": super::causes::help(cause) } })
 }
 
-fn result(finding: &Finding) -> Value {
+fn result(finding: &WordedFinding) -> Value {
     let words = std::iter::once(&finding.message).chain(&finding.notes).cloned();
     let text: Vec<String> = words.chain(finding.fixes.iter().map(ToString::to_string)).collect();
     let mut locations: Vec<Value> = finding.config.iter().map(location).collect();

@@ -9,7 +9,7 @@ use crate::base::App;
 use crate::config::Excerpt;
 use crate::correlate::{Severity, State, Verdict};
 use crate::report::redact::Redacted;
-use crate::report::{Block, Finding, FixText, Report, Row, ServerState};
+use crate::report::{Block, FixText, Report, Row, ServerState, WordedFinding};
 use crate::rules::causes::Cause;
 use crate::scan::Stage;
 
@@ -19,7 +19,7 @@ const SERVERS: usize = 12;
 
 pub fn findings(report: &Redacted<Report>, verbose: bool) -> String {
     let mut out = String::new();
-    let (full, brief): (Vec<&Finding>, Vec<&Finding>) =
+    let (full, brief): (Vec<&WordedFinding>, Vec<&WordedFinding>) =
         report.findings.iter().partition(|finding| verbose || finding.is_live());
     let mut earlier_fixes = Vec::new();
     for finding in full {
@@ -98,7 +98,7 @@ pub fn paragraph(lead: &str, text: &str) -> String {
     textwrap::fill(&text, options).replace('\u{a0}', " ") + "\n"
 }
 
-fn paint(text: &str, finding: &Finding) -> ColoredString {
+fn paint(text: &str, finding: &WordedFinding) -> ColoredString {
     match (finding.state, finding.severity) {
         (State::Current, Severity::Error) => text.red(),
         (State::Current, Severity::Warning) => text.yellow(),
@@ -108,11 +108,11 @@ fn paint(text: &str, finding: &Finding) -> ColoredString {
     .bold()
 }
 
-fn title(finding: &Finding) -> ColoredString {
+fn title(finding: &WordedFinding) -> ColoredString {
     paint(&format!("{}[{}]", finding.standing(), finding.cause), finding)
 }
 
-fn in_full(finding: &Finding, repeats_fixes: bool, verbose: bool) -> String {
+fn in_full(finding: &WordedFinding, repeats_fixes: bool, verbose: bool) -> String {
     let digits = finding
         .config
         .iter()
@@ -170,7 +170,7 @@ pub(super) fn text_of_fix(lead: &str, fix: &FixText) -> String {
     fix.blocks.iter().enumerate().map(block).collect()
 }
 
-fn excerpts(finding: &Finding, digits: usize, verbose: bool) -> String {
+fn excerpts(finding: &WordedFinding, digits: usize, verbose: bool) -> String {
     let gutter = |label: &str| format!("{label:>digits$} |").blue().bold();
     let mut out = String::new();
     let mut previous: Option<&Excerpt> = None;

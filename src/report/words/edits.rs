@@ -8,6 +8,7 @@ use similar::{ChangeTag, TextDiff};
 
 use crate::base::text::pattern;
 use crate::config::secrecy;
+use crate::report::message;
 use crate::report::redact::Redactor;
 use crate::report::render::text::paragraph;
 
@@ -18,12 +19,16 @@ pub fn heading(headline: &str) -> String {
     paragraph(&format!("{} ", "fault:".red().bold()), headline)
 }
 
+pub fn note(text: &str) -> String {
+    paragraph("  note: ", text)
+}
+
 pub fn left(reason: &str) -> String {
     paragraph(&format!("  {} ", "left:".yellow().bold()), reason) + "\n"
 }
 
 pub fn change(file: &Path, old: &str, new: &str, redactor: &Redactor) -> String {
-    let mut out = format!("  {} {}\n", "in".bold(), redactor.name(&file.display().to_string()));
+    let mut out = format!("  {} {}\n", "in".bold(), redactor.show(&message::path(file)));
     if old == new {
         return out + "    the same text, saved as UTF-8 without a byte-order mark\n";
     }
@@ -48,7 +53,7 @@ pub fn change(file: &Path, old: &str, new: &str, redactor: &Redactor) -> String 
             Some(line) => without_false_zeros(line, change.value()).trim_end().replace('\t', "  "),
             None => secrecy::excerpt(text, first_difference, None).0,
         };
-        out += &format!("  {mark} {}\n", redactor.name(&line));
+        out += &format!("  {mark} {}\n", redactor.show(&message::name(&line)));
     }
     if masked_old == masked_new {
         out += "    only a hidden value changes\n";
@@ -75,5 +80,8 @@ pub fn whole_entry(name: &str, entry: &str) -> String {
     let is_secret = |secret: &secrecy::Secret| secret.is_credential;
     let redactor = Redactor::new(secrecy::secrets(entry).into_iter().filter(is_secret), []);
     let lines = format!("{}: {text}", serde_json::Value::from(name));
-    lines.lines().map(|line| format!("    {}\n", redactor.quote(line))).collect()
+    lines
+        .lines()
+        .map(|line| format!("    {}\n", redactor.show(&message::log_text(None, line))))
+        .collect()
 }

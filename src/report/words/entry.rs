@@ -1,20 +1,21 @@
 //! A server's entry rewritten to be pasted, with a blank wherever a value may not be shown.
 
+use std::convert::Infallible;
+
 use serde_json::Value;
 
 use crate::base::text;
 use crate::config::secrecy::{HIDDEN, Role, is_common_word, is_credential, mask_value};
-use crate::config::{Field, Form, Part, Reference, Server, references};
-use crate::rules::hosts::{CommandLine, desktop};
+use crate::config::{Field, Reference, Server};
+use crate::correlate::plan::entry::{Entry, Filler, Need};
+use crate::rules::hosts::CommandLine;
 
 pub const COPY: &str = "<copy from the original>";
 
-#[derive(Debug, Default)]
+/// An entry to print, under its name.
 pub struct SuggestedEntry {
-    pub name: String,
-    pub command: String,
-    pub args: Vec<String>,
-    pub env: Vec<(String, String)>,
+    name: String,
+    entry: Entry,
 }
 
 /// What to call a variable's value: `token` for `ACME_API_TOKEN`.
@@ -40,68 +41,46 @@ pub fn blank(name: &str) -> String {
     format!("<your {}>", noun(name))
 }
 
-/// A field's value as it may be shown. A stock setting such as `eu` or `true` shows, since the entry needs it.
-fn shown(field: &Field) -> String {
-    let is_setting = field.role == Role::Private && is_common_word(&field.value);
-    if is_setting { field.value.clone() } else { mask_value(&field.value, field.role) }
+/// Fills an entry with what may be shown, and with blanks for the rest.
+struct Blanks<'a> {
+    /// The plugin's folder, where the reader's is known.
+    root: Option<&'a str>,
+}
+
+impl Filler for Blanks<'_> {
+    type Error = Infallible;
+
+    /// A stock setting such as `eu` or `true` shows, since the entry needs it.
+    fn text(&self, field: &Field) -> String {
+        let is_setting = field.role == Role::Private && is_common_word(&field.value);
+        if is_setting { field.value.clone() } else { mask_value(&field.value, field.role) }
+    }
+
+    fn plugin_root(&self) -> String {
+        self.root.unwrap_or("<your plugin's folder>").replace('\\', "/")
+    }
+
+    fn value(&mut self, need: Need) -> Result<String, Infallible> {
+        // An option's stored value has not been through masking.
+        let is_option = need.reference != need.variable;
+        let default =
+            need.default.filter(|default| !need.is_secret && !is_option && *default != HIDDEN);
+        Ok(default.map_or_else(|| blank(need.reference), str::to_owned))
+    }
 }
 
 impl SuggestedEntry {
-    /// `keep` says which references stay, because something will fill them in. `root` is the plugin's folder.
-    fn rewrite(
-        server: &Server,
-        root: Option<&str>,
-        keep: impl Fn(&Field, &Reference) -> bool,
-    ) -> SuggestedEntry {
-        let mut entry = SuggestedEntry { name: server.name.clone(), ..SuggestedEntry::default() };
-        for field in &server.fields {
-            let masked = shown(field);
-            let mut value = masked.clone();
-            for (reference, original) in references(&masked).iter().zip(&field.references).rev() {
-                let replacement = match &reference.form {
-                    _ if reference.name == desktop::PLUGIN_ROOT => {
-                        root.unwrap_or("<your plugin's folder>").replace('\\', "/")
-                    }
-                    _ if keep(field, original) => continue,
-                    Form::Variable { default: Some(default) }
-                        if !is_credential(&reference.name)
-                            && !field.is_credential
-                            && default != HIDDEN =>
-                    {
-                        default.clone()
-                    }
-                    _ => blank(&reference.name),
-                };
-                value.replace_range(reference.span.clone(), &replacement);
-            }
-            let value = value.replace(HIDDEN, COPY);
-            match &field.part {
-                Part::Command => entry.command = value,
-                Part::Argument(_) => entry.args.push(value),
-                Part::Env(key) => entry.env.push((key.clone(), value)),
-                Part::Url | Part::Header(_) => {}
-            }
-        }
-        entry
-    }
-
     /// For `claude_desktop_config.json`, where every value must be written out.
     pub fn literal(server: &Server, root: Option<&str>) -> SuggestedEntry {
-        let launch = CommandLine::of(server);
-        SuggestedEntry::rewrite(server, root, |field, reference| {
-            launch.fills(server, field, reference)
-        })
+        let Ok(entry) = Entry::own_copy(server, &mut Blanks { root });
+        SuggestedEntry { name: server.name.clone(), entry }
     }
 
     /// For a server that is known only from a log.
     pub fn outline(name: &str, variables: &[String]) -> SuggestedEntry {
         let env = variables.iter().map(|name| (name.clone(), blank(name))).collect();
-        SuggestedEntry {
-            name: name.to_owned(),
-            command: COPY.to_owned(),
-            args: vec![COPY.to_owned()],
-            env,
-        }
+        let entry = Entry { command: COPY.to_owned(), args: vec![COPY.to_owned()], env };
+        SuggestedEntry { name: name.to_owned(), entry }
     }
 
     /// Launched through `mcpwhy wrap`, which takes `variables` from `env_file`. Gives the names for that file too.
@@ -119,7 +98,7 @@ impl SuggestedEntry {
                 || launch.fills(server, field, reference)
                 || (field.part.key().is_some() && variables.contains(&reference.name))
         };
-        let mut entry = SuggestedEntry::rewrite(server, root, keep);
+        let Ok(mut entry) = Entry::of(server, &mut Blanks { root }, keep);
         // A variable that is just a reference is filled under its own name, since it may arrive empty.
         let names = server.fields.iter().flat_map(|field| {
             let at_fault =
@@ -147,24 +126,28 @@ impl SuggestedEntry {
                     .map(str::to_owned),
             );
         }
-        (entry, names)
+        (SuggestedEntry { name: server.name.clone(), entry }, names)
     }
 
     /// The entry as JSON, without a comma at its end.
     pub fn lines(&self) -> Vec<String> {
-        let text = |value: &str| Value::from(value).to_string();
-        let args: Vec<String> = self.args.iter().map(|argument| text(argument)).collect();
+        let text = |value: &str| Value::from(value.replace(HIDDEN, COPY)).to_string();
+        let args: Vec<String> = self.entry.args.iter().map(|argument| text(argument)).collect();
         let mut lines = vec![
             format!("{}: {{", text(&self.name)),
-            format!("  \"command\": {},", text(&self.command)),
+            format!("  \"command\": {},", text(&self.entry.command)),
         ];
         lines.push(format!(
             "  \"args\": [{}]{}",
             args.join(", "),
-            if self.env.is_empty() { "" } else { "," }
+            if self.entry.env.is_empty() { "" } else { "," }
         ));
-        let env: Vec<String> =
-            self.env.iter().map(|(key, value)| format!("{}: {}", text(key), text(value))).collect();
+        let env: Vec<String> = self
+            .entry
+            .env
+            .iter()
+            .map(|(key, value)| format!("{}: {}", text(key), text(value)))
+            .collect();
         match env.join(", ") {
             all if all.is_empty() => {}
             all if all.len() <= 80 => lines.push(format!("  \"env\": {{ {all} }}")),

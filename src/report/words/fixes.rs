@@ -1,9 +1,12 @@
 //! The words for each step of a fix.
 
-use super::{Writer, entry, shell};
+use super::finding::variables;
+use super::{Writer, entry};
 use crate::base::{App, Os};
 use crate::correlate::{Fix, FixStep};
 use crate::report::FixText;
+use crate::report::message::name;
+use crate::report::shell;
 use crate::rules::causes::{Advice, Cause};
 
 impl Writer<'_> {
@@ -14,36 +17,35 @@ impl Writer<'_> {
     }
 
     fn step(&self, step: &FixStep, out: &mut FixText) {
-        let name =
-            self.subject.name.as_deref().map(|name| self.redactor.name(name)).unwrap_or_default();
+        let server = self.redactor.show(&name(self.subject.name.as_deref().unwrap_or_default()));
         let os = self.audience.os.unwrap_or(Os::Linux);
         match step {
             FixStep::Advise(advice) => self.advice(advice, out),
             FixStep::Apply(remedy) => self.remedy(remedy, out),
             FixStep::Wrap => self.wrap_steps(out),
-            FixStep::AddToEnvFile(file) if self.conclusion.variables.is_empty() => {
+            FixStep::AddToEnvFile(file) if self.finding.problem.variables.is_empty() => {
                 out.say(format!("Add the variable to `{}`.", self.name(file)))
             }
             FixStep::AddToEnvFile(file) => {
                 out.say(format!("Add this to `{}`, with your own values:", self.name(file)));
-                out.code(self.env_lines(&self.conclusion.variables));
+                out.code(self.env_lines(&self.finding.problem.variables));
             }
             FixStep::CheckEnvFile(file) => {
                 out.say(format!("Its values come from `{}`. Check them there.", self.name(file)))
             }
             FixStep::SupplyInCopy(names) => out.say(format!(
                 "Put {} under \"env\" in that entry, with your own value.",
-                self.names(names, |name| name)
+                self.redactor.show(&variables(names.iter().map(name)))
             )),
             FixStep::ApproveOnce => {
                 out.say(format!(
                     "To approve it for one run only{}:",
                     if os == Os::Windows { ", in PowerShell" } else { "" }
                 ));
-                out.code([shell::approve_for_one_run(&name, os)]);
+                out.code([shell::approve_for_one_run(&server, os)]);
             }
             FixStep::AskAuthor => {
-                let wish = match self.conclusion.cause {
+                let wish = match self.finding.cause() {
                     Cause::EnvReserved => "to leave that name out of \"env\"",
                     _ => "to have the server read its settings from a file under the home folder",
                 };
@@ -51,11 +53,11 @@ impl Writer<'_> {
             }
             FixStep::Probe => {
                 let is_in_call =
-                    matches!(self.conclusion.cause, Cause::CallFailed | Cause::CallTimeout);
+                    matches!(self.finding.cause(), Cause::CallFailed | Cause::CallTimeout);
                 out.say("Start the server as its host would, and see all that it says:");
                 out.code([format!(
                     "mcpwhy probe {} {}",
-                    shell::word(&name, os),
+                    shell::word(&server, os),
                     if is_in_call { "--call TOOL" } else { "--compare" }
                 )]);
             }
@@ -69,7 +71,7 @@ FixStep::OnlyRestart => out.say(format!(
     }
 
     /// Where the app or the system is not known, each piece says which it is for.
-    fn advice(&self, advice: &Advice, out: &mut FixText) {
+    fn advice(&self, advice: &'static Advice, out: &mut FixText) {
         let apps =
             advice.apps.iter().filter(|_| self.audience.app.is_none()).map(|app| app.label());
         let systems =
@@ -92,7 +94,7 @@ FixStep::OnlyRestart => out.say(format!(
     }
 
     pub(super) fn env_lines(&self, names: &[String]) -> Vec<String> {
-        let names = names.iter().map(|name| self.redactor.name(name));
+        let names = names.iter().map(|it| self.redactor.show(&name(it)));
         names.map(|name| format!("{name}={}", entry::blank(&name))).collect()
     }
 }

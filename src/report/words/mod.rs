@@ -1,50 +1,58 @@
-//! Puts what was found into words. A user's text is masked as it enters a sentence, and the
-//! sentence is never masked afterwards.
+//! Puts what was found into words. A user's text enters a sentence only as an argument of a
+//! `Message`, and is masked when that is filled in.
 
 mod caveats;
 pub mod edits;
 mod entry;
 mod finding;
 mod fixes;
+mod flaws;
 mod gaps;
 mod notes;
 mod paste_steps;
 mod remedy;
 mod requests;
-mod shell;
+mod standing;
 pub mod steps;
 
 pub use finding::Writer;
+pub use flaws::flaw;
+pub use standing::reason;
 
 use super::model::describe;
 use super::redact::Redactor;
 use crate::base::text;
 use crate::base::time::Zone;
 use crate::collect::Case;
-use crate::correlate::{Assessment, Conclusion, Diagnosis, Verdict};
+use crate::correlate::{Assessment, Diagnosis, Finding, Verdict};
 use crate::report::{Read, Report, SCHEMA, ServerState};
 use crate::scan::Stage;
 
 pub fn report(case: &Case, diagnosis: &Diagnosis, redactor: &Redactor) -> Report {
     let (assessments, verdict) = (&diagnosis.assessments, diagnosis.verdict);
-    let finding = |(assessment, conclusion): (&Assessment, &Conclusion)| {
-        Writer::for_user(case, &assessment.subject, conclusion, redactor).finding()
+    let worded = |(assessment, finding): (&Assessment, &Finding)| {
+        Writer::for_user(case, &assessment.subject, finding, redactor).worded()
     };
     let is_server = |assessment: &&Assessment| {
         assessment.subject.name.is_some() || assessment.stage >= Stage::Connected
     };
     let servers: Vec<ServerState> =
         assessments.iter().filter(is_server).map(|each| state(case, each)).collect();
-    let unmatched = diagnosis.unmatched.iter().map(|it| gaps::unmatched(it, redactor));
-    let gaps = diagnosis.gaps(case).into_iter().map(|gap| gaps::gap(&gap, case, redactor));
+    let unmatched = diagnosis.unmatched.iter().map(gaps::unmatched);
+    let gaps = diagnosis.gaps(case).into_iter().map(|gap| gaps::gap(&gap, case));
     let requests =
-        diagnosis.requests(case).into_iter().map(|it| requests::request(&it, case, redactor));
+        diagnosis.requests(case).into_iter().map(|it| redactor.fill(&requests::request(&it, case)));
     let logs = &case.logs.files;
     Report {
         schema: SCHEMA,
         verdict,
         summary: summary(verdict, assessments, servers.len()),
-        notes: text::distinct(unmatched.chain(gaps).chain(gaps::exposure(case, redactor))),
+        notes: text::distinct(
+            unmatched
+                .chain(gaps)
+                .chain(gaps::exposure(case, redactor))
+                .map(|note| redactor.fill(&note)),
+        ),
         requests: text::distinct(requests),
         connector_references: case.logs.references.iter().cloned().collect(),
         os: case.machine.os_of(None),
@@ -58,7 +66,7 @@ pub fn report(case: &Case, diagnosis: &Diagnosis, redactor: &Redactor) -> Report
         references: Vec::new(),
         ticket: None,
         is_of_logs: !case.is_probe(),
-        findings: diagnosis.ranked().into_iter().map(finding).collect(),
+        findings: diagnosis.ranked().into_iter().map(worded).collect(),
         servers,
     }
 }

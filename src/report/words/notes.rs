@@ -1,14 +1,13 @@
 //! The words for what qualifies a finding.
 
-use std::borrow::Cow;
+use crate::report::message::{Message, list, message, name, own};
 
-use crate::base::text;
+use crate::correlate::problem::Reach;
 use crate::correlate::{Note, Remark};
-use crate::report::redact::Redactor;
 use crate::rules::hosts::Host;
 
-pub fn remark(remark: &Remark, redactor: &Redactor) -> Cow<'static, str> {
-    Cow::Borrowed(match remark {
+pub fn remark(remark: &Remark) -> Message {
+    message!(match remark {
         Remark::FailedOtherwiseSince => "a later start failed in another way",
         Remark::NoLongerStarted => "it is no longer started",
         Remark::Removed => "no config here has it any more",
@@ -19,8 +18,8 @@ pub fn remark(remark: &Remark, redactor: &Redactor) -> Cow<'static, str> {
         Remark::CallSucceeded => "but a log shows a call returning no error",
         Remark::Connects => "but a log shows it connecting",
         Remark::ConnectedEarlier => "it has connected, but perhaps before this was so",
-        Remark::WorkedAround(file) => {
-            return format!("worked around: it connects from {}", redactor.name(file)).into();
+        Remark::WorkedAround { file, .. } => {
+            return message!("worked around: it connects from {file}", file = name(file));
         }
         Remark::OnlyInTheCopy => {
             "the logs show servers being launched, so perhaps only the sent copy has this"
@@ -34,63 +33,70 @@ pub fn remark(remark: &Remark, redactor: &Redactor) -> Cow<'static, str> {
     })
 }
 
-pub fn note(note: &Note, redactor: &Redactor) -> String {
-    let hosts = |hosts: &[Host]| text::list(hosts.iter().map(|host| host.label()));
+pub fn note(note: &Note) -> Message {
+    let hosts = |hosts: &[Host]| list(hosts.iter().map(|host| own(host.label())));
     match note {
         Note::ConfigStillHasIt => {
-            "the latest start does not log this, but the config still has it".into()
+            message!("the latest start does not log this, but the config still has it")
         }
-        Note::OnlyRestartLeft => "the config has been mended since".into(),
-        Note::ChangedByHand => "the config may have been mended since".into(),
+        Note::OnlyRestartLeft => message!("the config has been mended since"),
+        Note::ChangedByHand => message!("the config may have been mended since"),
         Note::InProject(folder) => {
-            format!("this was in the project whose logs are under {}", redactor.name(folder))
+            message!("this was in the project whose logs are under {folder}", folder = name(folder))
         }
         Note::RefusedKeyLedToSignIn => {
-            "a key was sent, and the client fell back to a sign-in because it was refused".into()
+            message!("a key was sent, and the client fell back to a sign-in because it was refused")
         }
         Note::NoKeySent => {
-            "no key was sent; if the server takes one rather than a sign-in, add it to \"headers\""
-                .into()
-        }
-        Note::KeyFromShell(names) => format!(
-            "this shell has {}; a claude that was started without it sends the placeholder, which is refused alike",
-            redactor.name(&text::list(names))
-        ),
-        Note::IgnoredKey(key) => format!("Claude Code ignores the entry's \"{key}\""),
-        Note::OnlyCoworksCopy => {
-            "this is the copy that serves Cowork and Code sessions; chat may work".into()
-        }
-        Note::ResultNotLogged => {
-            "the server said this, but the log does not show the call's result".into()
-        }
-        Note::PluginIsAGuess => {
-            "several plugins have a server of this name, so which one is meant is a guess".into()
-        }
-        Note::AssumedCowork => {
-            "no log shows where this plugin is used; this applies to Cowork".into()
-        }
-        Note::RuleLastSeenOn { known, this } => {
-            format!("this rule was last seen on Claude Desktop {known}, and this is {this}")
-        }
-        Note::RestsOnOneReport(build) => {
-            format!("this rests on one report, of Claude Desktop {build}")
-        }
-        Note::OwnEntryLacks { file, names } => {
-            format!(
-                "your own entry in {} has no value for {}",
-                redactor.name(file),
-                redactor.name(&text::list(names))
+            message!(
+                "no key was sent; if the server takes one rather than a sign-in, add it to \"headers\""
             )
         }
-        Note::Affects { hosts: failing, systems, works } => {
-            let on = text::list(systems.iter().map(|os| os.label()));
-            let on = if on.is_empty() { on } else { format!(" on {on}") };
-            let elsewhere = if works.is_empty() {
-                String::new()
-            } else {
-                format!("; works in {}", hosts(works))
+        Note::KeyFromShell(names) => message!(
+            "this shell has {names}; a claude that was started without it sends the placeholder, which is refused alike",
+            names = list(names.iter().map(name))
+        ),
+        Note::IgnoredKey(key) => {
+            message!("Claude Code ignores the entry's \"{key}\"", key = own(key))
+        }
+        Note::OnlyCoworksCopy => {
+            message!("this is the copy that serves Cowork and Code sessions; chat may work")
+        }
+        Note::ResultNotLogged => {
+            message!("the server said this, but the log does not show the call's result")
+        }
+        Note::PluginIsAGuess => {
+            message!("several plugins have a server of this name, so which one is meant is a guess")
+        }
+        Note::AssumedCowork => {
+            message!("no log shows where this plugin is used; this applies to Cowork")
+        }
+        Note::RuleLastSeenOn { known, this } => message!(
+            "this rule was last seen on Claude Desktop {known}, and this is {this}",
+            known = own(known),
+            this = own(this)
+        ),
+        Note::RestsOnOneReport(build) => {
+            message!("this rests on one report, of Claude Desktop {build}", build = own(build))
+        }
+        Note::OwnEntryLacks { file, names } => message!(
+            "your own entry in {file} has no value for {names}",
+            file = name(file),
+            names = list(names.iter().map(name))
+        ),
+        Note::Affects(Reach { hosts: failing, systems, works }) => {
+            let template = match (systems.is_empty(), works.is_empty()) {
+                (true, true) => "affects {failing}",
+                (true, false) => "affects {failing}; works in {works}",
+                (false, true) => "affects {failing} on {systems}",
+                (false, false) => "affects {failing} on {systems}; works in {works}",
             };
-            format!("affects {}{on}{elsewhere}", hosts(failing))
+            message!(
+                template,
+                failing = hosts(failing),
+                systems = list(systems.iter().map(|os| own(os.label()))),
+                works = hosts(works)
+            )
         }
     }
 }

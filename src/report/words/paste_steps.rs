@@ -1,13 +1,15 @@
 //! The steps in which a person who has never edited JSON can paste a whole entry.
 
+use super::Writer;
 use super::entry::{self, SuggestedEntry};
-use super::{Writer, shell};
 use crate::base::paths::stem_for;
 use crate::base::{App, Os};
 use crate::collect::{DesktopConfig, Origin};
 use crate::config::{Insertion, Scope, Server};
 use crate::report::FixText;
+use crate::report::message;
 use crate::report::redact::USER;
+use crate::report::shell;
 use crate::rules::hosts::desktop::{self, CONFIG_FILE};
 
 impl Writer<'_> {
@@ -16,7 +18,7 @@ impl Writer<'_> {
         let name = self.subject.name.as_deref().unwrap_or_default();
         let entry = match self.subject.definition {
             Some(server) => SuggestedEntry::literal(server, self.plugin_root(server)),
-            None => SuggestedEntry::outline(name, &self.conclusion.variables),
+            None => SuggestedEntry::outline(name, &self.finding.problem.variables),
         };
         // The app rewrites its config from memory, so it must not be running.
         out.number(match self.audience.os {
@@ -55,7 +57,7 @@ impl Writer<'_> {
             .desktop_config()
             .and_then(|config| config.path.as_deref())
             .filter(|_| case.local.is_some());
-        let path = self.redactor.name(found.or(case.logs.config_path())?);
+        let path = self.redactor.show(&message::name(found.or(case.logs.config_path())?));
         // Under WSL, /mnt/c/Users is C:\Users to a Windows program.
         let on_drive = path.strip_prefix("/mnt/").and_then(|rest| rest.split_once('/'));
         let path = match on_drive
@@ -113,7 +115,7 @@ impl Writer<'_> {
     }
 
     fn lines(&self, entry: &SuggestedEntry) -> Vec<String> {
-        entry.lines().iter().map(|line| self.redactor.name(line)).collect()
+        entry.lines().iter().map(|line| self.redactor.show(&message::name(line))).collect()
     }
 
     /// The instruction and the text to paste, such that the file is valid JSON afterwards.
@@ -171,9 +173,12 @@ impl Writer<'_> {
         let program = here.map_or("<your full path to mcpwhy>".to_owned(), |local| {
             local.exe.display().to_string()
         });
-        let file = format!("~/.mcpwhy-{}.env", stem_for(&self.redactor.name(&server.name)));
+        let file = format!(
+            "~/.mcpwhy-{}.env",
+            stem_for(&self.redactor.show(&message::name(&server.name)))
+        );
         let in_claude_code = self.audience.app == Some(App::ClaudeCode);
-        let variables = &self.conclusion.variables;
+        let variables = &self.finding.problem.variables;
         let (entry, names) = SuggestedEntry::wrapped(
             server,
             self.plugin_root(server),
@@ -194,7 +199,7 @@ impl Writer<'_> {
             None if os == Some(Os::Windows) => format!("{create}."),
             None => format!("{create}. On macOS or Linux, run `chmod 600 {file}` too."),
         });
-        out.code(command.map(|command| self.redactor.name(&command)));
+        out.code(command.map(|command| self.redactor.show(&message::name(&command))));
         out.number("Put this in it, with your own values:");
         out.code(self.env_lines(&names));
         let (instruction, lines) = match (server.owner.scope, in_claude_code) {

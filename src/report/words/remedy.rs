@@ -12,7 +12,7 @@ use crate::rules::causes::{Cause, Detail};
 
 impl Writer<'_> {
     pub(super) fn remedy(&self, remedy: &Remedy, out: &mut FixText) {
-        let is_flaw = self.conclusion.detail(Detail::Mend).is_some();
+        let is_flaw = self.finding.problem.details.contains_key(&Detail::Mend);
         match (remedy, self.subject.definition) {
             (Remedy::CopyToDesktop, _) => self.copy_steps(out),
             (Remedy::Entry(changes), Some(server)) if !is_flaw => {
@@ -40,7 +40,7 @@ impl Writer<'_> {
         let takes_a_value = changes
             .iter()
             .any(|change| matches!(change, Change::Supply(..) | Change::SupplyIfRefused(..)));
-        match self.conclusion.cause {
+        match self.finding.cause() {
             _ if takes_a_value && server.owner.scope == Scope::Project => {
                 "Others may read that file, so write a reference such as ${NAME} for a secret, and set that variable."
             }
@@ -122,7 +122,7 @@ impl Writer<'_> {
                 format!("replace {} with the value itself", text::list(written))
             }
             Change::Supply(part, name) | Change::SupplyIfRefused(part, name) => {
-                let kind = if self.conclusion.cause == Cause::AuthRejected {
+                let kind = if self.finding.cause() == Cause::AuthRejected {
                     "a valid"
                 } else {
                     "your own"

@@ -4,11 +4,17 @@ use colored::Colorize;
 
 use crate::collect::{ProbeStep, StepOutcome, StepResult};
 use crate::config::Server;
+use crate::report::message;
 use crate::report::redact::Redactor;
 use crate::rules::hosts::Host;
 
 pub fn heading(server: &Server, host: Host, redactor: &Redactor) -> String {
-    format!("{} {} as {} would\n", "Probing".bold(), redactor.name(&server.name), host.label())
+    format!(
+        "{} {} as {} would\n",
+        "Probing".bold(),
+        redactor.show(&message::name(&server.name)),
+        host.label()
+    )
 }
 
 pub fn line(StepResult { step, outcome, time }: &StepResult) -> String {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::config::{FlawKind, Reason};
+
 /// In a cause's file, each is written in braces: `{local_port}`.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::IntoStaticStr,
@@ -47,19 +49,31 @@ pub enum Detail {
 
 /// A detail's text. Where it comes from decides how it is masked.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Told {
-    ByLog(String),
-    ByConfig(String),
+pub enum DetailValue {
+    FromLog(String),
+    FromConfig(String),
+    /// These two are put into words by `report`.
+    Flaw(FlawKind),
+    Reason(Reason),
 }
 
-impl Told {
-    pub fn text(&self) -> &str {
-        let (Told::ByLog(text) | Told::ByConfig(text)) = self;
-        text
+impl DetailValue {
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            DetailValue::FromLog(text) | DetailValue::FromConfig(text) => Some(text),
+            DetailValue::Flaw(_) | DetailValue::Reason(_) => None,
+        }
     }
 }
 
-pub type Details = BTreeMap<Detail, Told>;
+/// Text from a config, or from the disk that a config leads to.
+impl<T: AsRef<str>> From<T> for DetailValue {
+    fn from(text: T) -> DetailValue {
+        DetailValue::FromConfig(text.as_ref().to_owned())
+    }
+}
+
+pub type Details = BTreeMap<Detail, DetailValue>;
 
 /// A template's pieces: each some text, and the detail that follows it. Other braces are text.
 pub fn pieces(template: &str) -> Vec<(&str, Option<Detail>)> {

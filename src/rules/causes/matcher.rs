@@ -10,7 +10,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use super::memo::Memo;
 use super::pattern::Pattern;
 use super::shared::SHARED;
-use super::{Cause, Details, Flag, Told, Validity, Wording};
+use super::{Cause, DetailValue, Details, Flag, Validity, Wording};
 use crate::base::text::{self, pattern};
 
 /// A cause is named near the front of a line. Further in, it is being talked about.
@@ -43,7 +43,7 @@ pub enum SeenIn {
 pub enum Mistake {
     InvalidParameters,
     NotThere,
-    /// That, or else the server asks at a wrong address.
+    /// A bare 404: a missing record, or a wrong base URL.
     MaybeNotThere,
 }
 
@@ -181,7 +181,7 @@ fn captured<'a>(text: &'a str, lower: &str, patterns: &[&Pattern]) -> (Vec<&'a s
                     Ok(detail) => drop(
                         details
                             .entry(detail)
-                            .or_insert(Told::ByLog(text[part.range()].trim().to_owned())),
+                            .or_insert(DetailValue::FromLog(text[part.range()].trim().to_owned())),
                     ),
                     Err(_) => names.push(&text[part.range()]),
                 }

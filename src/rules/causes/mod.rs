@@ -1,24 +1,28 @@
 //! The causes. Each has one data file beside this module, with its wordings, explanation and fixes.
 
 mod detail;
+mod known;
 mod matcher;
 mod memo;
 mod notices;
 mod pattern;
 mod shared;
+mod situation;
 #[cfg(test)]
 mod tests;
 mod wording;
 
 use std::sync::OnceLock;
 
-pub use detail::{Detail, Details, Told, pieces};
+pub use detail::{Detail, DetailValue, Details, pieces};
+pub use known::KnownWording;
 pub use matcher::{
     Clue, Mistake, SeenIn, callers_mistake, classify, details_in_passing, is_closing_hint,
     is_prose, variables_in,
 };
 pub use notices::{may_be_notice, may_be_notice_of_claude_code, read_notice, search_for};
 use serde::{Deserialize, Serialize};
+pub use situation::Situation;
 pub use wording::{Advice, CauseFile, Confidence, Flag, Validity, Wording};
 
 macro_rules! causes {
@@ -93,6 +97,22 @@ causes! {
     CallTimeout = "call-timeout",
 }
 
+/// Causes that the rules treat alike.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    /// The server does not get the value that its entry refers to.
+    UnfilledReference,
+    /// The server lacks a credential, or had one refused.
+    Credential,
+    /// The host does not launch the server at all.
+    NotLaunched,
+    /// The entry's command line or address cannot lead to a running server.
+    CommandLine,
+    /// The cause names the step that failed, and no reason.
+    Plain,
+    Other,
+}
+
 impl Cause {
     pub fn file(self) -> &'static CauseFile {
         static FILES: [OnceLock<CauseFile>; Cause::ALL.len()] =
@@ -101,6 +121,7 @@ impl Cause {
             .get_or_init(|| toml::from_str(self.source()).expect("a test reads every cause file"))
     }
 
+    /// By its name in the file, as a bundle stores it. Code names a [`KnownWording`] or a [`Situation`] instead.
     pub fn wording(self, name: &str) -> Option<&'static Wording> {
         let CauseFile { notices, wordings, situations, .. } = self.file();
         notices.iter().chain(wordings).chain(situations).find(|wording| wording.name == name)
@@ -111,13 +132,35 @@ impl Cause {
         shared::SHARED.precedence.iter().position(|cause| *cause == self).unwrap_or(usize::MAX)
     }
 
-    /// It names the step that failed, and no reason.
-    pub fn is_plain(self) -> bool {
+    pub fn family(self) -> Family {
         use Cause::*;
-        matches!(
-            self,
-            ServerCrashed | StartupTimeout | HandshakeFailed | NoTools | CallFailed | CallTimeout
-        )
+        match self {
+            EnvNotExpanded
+            | SessionDirNotExpanded
+            | EnvDefaulted
+            | EnvUnset
+            | EnvWithheld
+            | UserConfigUnset
+            | UserConfigUnsupported
+            | PlaceholderSyntax => Family::UnfilledReference,
+            CredentialMissing | CredentialMalformed | AuthRejected | AuthForbidden
+            | OauthRequired => Family::Credential,
+            ConfigInvalid | PendingApproval | ServerDisabled | PolicyBlocked => Family::NotLaunched,
+            CommandNotFound | PermissionDenied | ModuleNotFound | PathNotFound
+            | TransportMismatch => Family::CommandLine,
+            ServerCrashed | StartupTimeout | HandshakeFailed | NoTools | CallFailed
+            | CallTimeout => Family::Plain,
+            EnvReserved | UnknownHostWarning | EnvNotInherited | OauthBroken | ServerShadowed
+            | FailureCached | PathWithSpaces | RuntimeTooOld | DependencyBroken
+            | PackageNotFound | InstallFailed | StdoutPollution | ProtocolMismatch | PortInUse
+            | TlsFailure | ProxyInterferes | RateLimited | Unreachable | ToolRejected => {
+                Family::Other
+            }
+        }
+    }
+
+    pub fn is_plain(self) -> bool {
+        self.family() == Family::Plain
     }
 
     /// It may well end by itself, so it turns stale with time.
@@ -128,13 +171,8 @@ impl Cause {
         )
     }
 
-    /// The server lacks a credential or had one refused.
     pub fn is_about_credentials(self) -> bool {
-        use Cause::*;
-        matches!(
-            self,
-            CredentialMissing | CredentialMalformed | AuthRejected | AuthForbidden | OauthRequired
-        )
+        self.family() == Family::Credential
     }
 }
 

@@ -134,14 +134,14 @@ fn every_cause_has_a_file_a_place_an_explanation_and_a_fix() {
 }
 
 #[test]
-fn every_situation_that_the_code_names_is_in_its_file() {
-    let call = regex::Regex::new(r#"(worded_as|wording)\("([a-z-]+)"\)"#).unwrap();
-    for file in glob::glob(concat!(env!("CARGO_MANIFEST_DIR"), "/src/correlate/**/*.rs")).unwrap() {
-        for found in call.captures_iter(&std::fs::read_to_string(file.unwrap()).unwrap()) {
-            let is_known = Cause::ALL.iter().any(|cause| cause.wording(&found[2]).is_some());
-            assert!(is_known, "{}", &found[0]);
-        }
-    }
+fn the_code_and_the_files_name_the_same_situations() {
+    let known = <KnownWording as strum::VariantArray>::VARIANTS.iter().map(|known| known.wording());
+    let in_code: Vec<&Wording> =
+        Situation::all().iter().map(Situation::wording).chain(known).collect();
+    let unused = all(|file| &file.situations)
+        .into_iter()
+        .filter(|(_, it)| !in_code.iter().any(|own| std::ptr::eq(*own, *it)));
+    assert_none(unused.map(|(cause, it)| format!("{cause} {}", it.name)).collect());
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn names_and_details_come_from_the_message() {
         ("No module named 'Acme.tools'", Detail::Module, "Acme.tools"),
         (r"spawn C:\My Tools\acme.exe ENOENT", Detail::Path, r"C:\My Tools\acme.exe"),
     ] {
-        assert_eq!(classify(text, SeenIn::Any).unwrap().details[&detail].text(), value);
+        assert_eq!(classify(text, SeenIn::Any).unwrap().details[&detail].text(), Some(value));
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::{
-    Declared, is_misspelt_key, is_parked, looks_like_server, moved_inside, under_wrong_key,
-};
+use super::{Declared, is_misspelt_key, is_parked, looks_like_server, moved_inside};
+use crate::base::Certainty;
 use crate::base::{App, limits};
-use crate::config::{Destination, Document, Flaw, Json, Member, Owner, Remedy, Scope, Weight};
+use crate::config::{Destination, Document, Flaw, Json, Member, Owner, Remedy, Scope};
+use crate::config::{FlawKind, ProperFile};
 
 impl Declared {
     /// Adds the servers of an earlier `mcpServers` among `overridden`, which `map` replaces whole.
@@ -25,29 +25,26 @@ impl Declared {
             earlier.iter().flat_map(|block| block.value.members()).collect();
         lost.retain(|entry| !kept.contains(&entry.name));
         if !lost.is_empty() {
-            let problem = "has \"mcpServers\" more than once, and only the last is read";
-            let mend = "Move these servers into the last \"mcpServers\", and remove this one.";
             self.add_unread_entries(
                 document,
                 lost,
                 owner,
-                document.flaw(first.key.span().start, problem, mend),
+                document.flaw(first.key.span().start, FlawKind::ServersKeyTwice),
             );
         }
     }
 
     /// Adds the servers that stand beside `mcpServers`: at the top, or under another editor's key.
     pub(super) fn add_strays(&mut self, document: &Document, top: &[Member], owner: &Owner) {
-        let doubtful = |flaw| Flaw { weight: Weight::Doubtful, ..flaw };
+        let doubtful = |flaw| Flaw { certainty: Certainty::Likely, ..flaw };
         let is_server = |member: &&Member| {
             member.value.text("command").is_some()
                 && !member.name.ends_with("Config")
                 && !is_parked(&member.name)
         };
         if let Some(stray) = top.iter().filter(|_| owner.scope == Scope::Desktop).find(is_server) {
-            let (start, problem) = (stray.key.span().start, "has a server outside \"mcpServers\"");
             let flaw = document
-                .flaw(start, problem, "Move it inside.")
+                .flaw(stray.key.span().start, FlawKind::ServerOutsideServers)
                 .mended_by(moved_inside(std::slice::from_ref(stray)));
             self.add_unread_entries(document, [stray.clone()], owner, doubtful(flaw));
         }
@@ -62,13 +59,12 @@ impl Declared {
                 let names = lost.iter().map(|entry| entry.name.clone()).collect();
                 let remedy =
                     Remedy::Move { from: vec![key.name.clone()], names, to: Destination::SameFile };
-                let flaw = under_wrong_key(
-                    document,
-                    key.key.span().start,
-                    &key.name,
-                    "Move them into \"mcpServers\".",
-                )
-                .mended_by(remedy);
+                let flaw = document
+                    .flaw(
+                        key.key.span().start,
+                        FlawKind::ServersUnderSecondKey { key: key.name.clone() },
+                    )
+                    .mended_by(remedy);
                 self.add_unread_entries(document, lost, owner, doubtful(flaw));
             }
         }
@@ -89,12 +85,10 @@ impl Declared {
         let mut nested = outer
             .filter_map(|entry| Some((entry, entry.value.members().into_iter().find(is_server)?)));
         if let Some((entry, inner)) = nested.next() {
-            let problem = "has a server inside the entry of another, where it is not read";
-            let mend = "Cut this entry out, and delete the comma that parted it from its neighbour. Paste it right after \"mcpServers\": {, with a comma at its end.";
             let flaw = Flaw {
-                weight: Weight::Doubtful,
+                certainty: Certainty::Likely,
                 remedy: Remedy::out_of_entry(&entry.name, vec![inner.name.clone()], owner.scope),
-                ..document.flaw(inner.key.span().start, problem, mend)
+                ..document.flaw(inner.key.span().start, FlawKind::ServerInsideEntry)
             };
             self.add_unread_entries(document, [inner], owner, flaw);
         }
@@ -105,8 +99,8 @@ impl Declared {
         &mut self,
         document: &Document,
         owner: &Owner,
-        weight: Weight,
-        mend: &str,
+        certainty: Certainty,
+        proper: ProperFile,
         to: Option<Destination>,
     ) {
         let Some(map) = Json::parse(&document.text).ok().and_then(|root| root.member("mcpServers"))
@@ -116,12 +110,10 @@ impl Declared {
         let mut entries = map.value.members();
         entries.retain(|entry| self.servers.iter().all(|server| server.name != entry.name));
         if !entries.is_empty() {
-            let host = owner.app.unwrap_or(App::ClaudeCode).label();
-            let problem = format!("holds servers, but {host} does not read them from this file");
+            let kind = FlawKind::UnreadFile { app: owner.app.unwrap_or(App::ClaudeCode), proper };
             let names = entries.iter().map(|entry| entry.name.clone()).collect();
             let remedy = to.map(|to| Remedy::Move { from: vec![map.name.clone()], names, to });
-            let flaw =
-                Flaw { weight, remedy, ..document.flaw(map.key.span().start, problem, mend) };
+            let flaw = Flaw { certainty, remedy, ..document.flaw(map.key.span().start, kind) };
             self.add_unread_entries(document, entries, owner, flaw);
         }
     }

@@ -7,15 +7,14 @@ mod plugin;
 pub use plugin::{declare_extension, declare_plugin, declare_with_manifest};
 
 use super::entry;
+use crate::base::Certainty;
+use crate::base::Omission;
 use crate::base::{App, Os, limits};
 use crate::config::{
     Destination, Document, Encoding, Flaw, Json, Member, Owner, Remedy, Scope, Server, Standing,
-    Status, Weight, syntax,
+    Status, syntax,
 };
-
-const RENAME_KEY: &str = "Rename it to \"mcpServers\", in just that case.";
-pub const MOVE_FOR_CLAUDE_CODE: &str =
-    "Move them to .mcp.json in the project's folder, or add them with `claude mcp add`.";
+use crate::config::{FlawKind, Reason};
 
 /// Where a kind of file keeps its servers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,7 +34,7 @@ pub struct Declared {
     /// Flaws of whole files. An entry's flaw is in its [`Server`].
     pub flaws: Vec<(Owner, Flaw)>,
     /// Files that were read in part, with the limit that they passed.
-    pub refusals: Vec<(String, String)>,
+    pub refusals: Vec<(String, Omission)>,
     /// The system for which extensions are read.
     pub os: Option<Os>,
     /// The name given with `--server`. That entry is read even past the limit on servers.
@@ -53,14 +52,12 @@ impl Declared {
         if document.text.trim().is_empty() && !is_plugin {
             return None;
         }
-        let resave =
-            "Save it as UTF-8 without a BOM. In Notepad, choose that under Save As > Encoding.";
         let is_manifest = document.file.ends_with("plugin.json");
         let measured = !matches!(owner.app, Some(App::Cowork | App::Desktop));
-        let resaved = |problem| Flaw {
+        let resaved = |kind| Flaw {
             is_encoding: true,
             remedy: (document.encoding != Encoding::Other).then_some(Remedy::Resave),
-            ..document.flaw(0, problem, resave)
+            ..document.flaw(0, kind)
         };
         let flaw = match Json::parse(&document.text) {
             // In some code pages, a character's second byte is that of a backslash.
@@ -68,23 +65,21 @@ impl Declared {
                 if document.encoding == Encoding::Other
                     && syntax::is_after_garbled_text(document, &error) =>
             {
-                resaved(
-                    "is saved in another encoding than UTF-8, and is not valid JSON when read as UTF-8",
-                )
+                resaved(FlawKind::BrokenByEncoding)
             }
             Err(error) => syntax::explain(document, &error),
             Ok(_) if document.encoding == Encoding::Other => {
                 let garbled = document.text.find('\u{fffd}').unwrap_or_default();
-                let problem = "is saved in another encoding than UTF-8, which garbles this text";
+
                 Flaw {
-                    weight: Weight::Doubtful,
+                    certainty: Certainty::Likely,
                     is_encoding: true,
-                    ..document.flaw(garbled, problem, resave)
+                    ..document.flaw(garbled, FlawKind::GarbledByEncoding)
                 }
             }
             Ok(_) if document.encoding == Encoding::Utf16 => {
-                let weight = if measured { Weight::Refused } else { Weight::Doubtful };
-                Flaw { weight, ..resaved("is saved as UTF-16, not UTF-8") }
+                let certainty = if measured { Certainty::Certain } else { Certainty::Likely };
+                Flaw { certainty, ..resaved(FlawKind::Utf16) }
             }
             Ok(_)
                 if document.encoding == Encoding::Utf8WithBom
@@ -92,11 +87,10 @@ impl Declared {
                     && !is_manifest
                     && measured =>
             {
-                resaved("starts with a byte-order mark, which Claude Code refuses in a plugin")
+                resaved(FlawKind::ByteOrderMarkInPlugin)
             }
             Ok(root) if !root.is_object() => {
-                let mend = "Write it as {\"mcpServers\": {\"name\": {...}}}.";
-                document.flaw(root.span().start, format!("is {}, not an object", root.kind()), mend)
+                document.flaw(root.span().start, FlawKind::FileIsNoObject { found: root.kind() })
             }
             Ok(root) => return Some(root),
         };
@@ -110,7 +104,7 @@ impl Declared {
         owner: &Owner,
         flaw: Flaw,
     ) -> Option<Json<'a>> {
-        let readable = flaw.weight != Weight::Refused || owner.app.is_none();
+        let readable = flaw.certainty != Certainty::Certain || owner.app.is_none();
         self.flaws.push((owner.clone(), flaw));
         Json::parse(&document.text).ok().filter(|root| readable && root.is_object())
     }
@@ -130,15 +124,12 @@ impl Declared {
                 self.add_strays(document, &members, owner);
             }
         } else if let Some(key) = members.iter().find(|member| is_misspelt_key(member)) {
-            let mend = match key.value.is_object() {
-                true => RENAME_KEY,
-                false => {
-                    "Write it as \"mcpServers\": {\"name\": {...}}, with each server under its name."
-                }
+            let kind = match key.value.is_object() {
+                true => FlawKind::MisspeltKey { key: key.name.clone() },
+                false => FlawKind::ListUnderMisspeltKey { key: key.name.clone() },
             };
             let remedy = key.value.is_object().then(|| Remedy::RenameKey(key.name.clone()));
-            let flaw =
-                Flaw { remedy, ..under_wrong_key(document, key.key.span().start, &key.name, mend) };
+            let flaw = Flaw { remedy, ..document.flaw(key.key.span().start, kind) };
             self.add_unread_entries(document, key.value.members(), owner, flaw);
         } else if layout == Layout::WrappedOrBare {
             self.add_map(document, root, owner);
@@ -148,8 +139,7 @@ impl Declared {
                 .filter(|member| looks_like_server(member.value) && !is_parked(&member.name))
                 .collect();
             if layout == Layout::Wrapped || !bare.is_empty() {
-                let mend = "Put the servers inside {\"mcpServers\": {...}}.";
-                let flaw = document.flaw(root.span().start, "has no \"mcpServers\" key", mend);
+                let flaw = document.flaw(root.span().start, FlawKind::NoServersKey);
                 let flaw = Flaw { remedy: (!bare.is_empty()).then(|| moved_inside(&bare)), ..flaw };
                 self.add_unread_entries(document, bare, owner, flaw);
             }
@@ -158,19 +148,15 @@ impl Declared {
 
     pub fn add_map(&mut self, document: &Document, map: Json, owner: &Owner) {
         if !map.is_object() {
-            let problem = format!("has {} as \"mcpServers\"", map.kind());
-            let flaw = document.flaw(
-                map.span().start,
-                problem,
-                "Make it an object, with each server under its name.",
-            );
+            let flaw =
+                document.flaw(map.span().start, FlawKind::ServersAreNoObject { found: map.kind() });
             // A plugin's list does load, as servers named 0, 1 and so on.
-            let weight = if map.is_array() && owner.scope == Scope::Plugin {
-                Weight::Doubtful
+            let certainty = if map.is_array() && owner.scope == Scope::Plugin {
+                Certainty::Likely
             } else {
-                Weight::Refused
+                Certainty::Certain
             };
-            self.refuse(document, owner, Flaw { weight, ..flaw });
+            self.refuse(document, owner, Flaw { certainty, ..flaw });
         }
         let mut entries = map.members();
         entries.retain(|member| !is_set_aside(member));
@@ -204,10 +190,7 @@ impl Declared {
                 ));
                 continue;
             }
-            let size = limits::size(limits::ENTRY_BYTES as u64);
-            let limit =
-                format!("a config may hold {} servers of {size} each at most", limits::SERVERS);
-            self.refusals.push((document.file.clone(), limit));
+            self.refusals.push((document.file.clone(), Omission::TooManyServers));
             self.refusals.dedup();
         }
     }
@@ -222,7 +205,7 @@ impl Declared {
         let first = self.servers.len();
         self.add_entries(document, entries, owner);
         for server in &mut self.servers[first..] {
-            server.standing = Standing::new(Status::Invalid, format!("the file {}", flaw.problem));
+            server.standing = Standing::new(Status::Invalid, Reason::FlawedFile(flaw.kind.clone()));
             server.flaw = None;
         }
         self.flaws.push((owner.clone(), flaw));
@@ -233,10 +216,6 @@ impl Declared {
         self.flaws.append(&mut other.flaws);
         self.refusals.append(&mut other.refusals);
     }
-}
-
-fn under_wrong_key(document: &Document, start: usize, key: &str, mend: &str) -> Flaw {
-    document.flaw(start, format!("has servers under \"{key}\", which is not read"), mend)
 }
 
 fn moved_inside(entries: &[Member]) -> Remedy {

@@ -2,11 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Declared, MOVE_FOR_CLAUDE_CODE, RENAME_KEY, looks_like_server, under_wrong_key};
+use super::{Declared, looks_like_server};
+use crate::base::Certainty;
 use crate::base::paths::file_name;
 use crate::base::text::pattern;
 use crate::base::{App, limits};
-use crate::config::{Document, Flaw, Json, Member, Owner, Scope, Weight, syntax};
+use crate::config::FlawKind;
+use crate::config::{Document, Flaw, Json, Member, Owner, Scope, syntax};
 use crate::rules::hosts::{claude_code, desktop};
 
 impl Declared {
@@ -38,7 +40,7 @@ impl Declared {
         let unknown = Owner::new(None, Scope::Project);
         if let Some(key) = editors_key_above(text, start) {
             if !is_another_editors(text) {
-                let flaw = under_wrong_key(document, key, "servers", RENAME_KEY);
+                let flaw = document.flaw(key, FlawKind::MisspeltKey { key: "servers".to_owned() });
                 self.add_unread_fragment(document, entry, &unknown, flaw);
             }
             return;
@@ -49,11 +51,8 @@ impl Declared {
         let in_claude_code = Owner::new(Some(App::ClaudeCode), Scope::User);
         let is_unread = |name: &&str| file.ends_with(&format!(".claude/{name}"));
         if claude_code::UNREAD_IN_CONFIG_FOLDER.iter().any(is_unread) {
-            let problem = format!(
-                "shows servers in {}, where Claude Code does not read them",
-                file_name(&file)
-            );
-            let flaw = document.flaw(start, problem, MOVE_FOR_CLAUDE_CODE);
+            let flaw = document
+                .flaw(start, FlawKind::PastedUnreadFile { file: file_name(&file).to_owned() });
             return self.add_unread_fragment(document, entry, &in_claude_code, flaw);
         }
         let owner = match file_name(&file) {
@@ -76,9 +75,9 @@ impl Declared {
             document,
             [entry],
             owner,
-            Flaw { weight: Weight::Doubtful, ..flaw },
+            Flaw { certainty: Certainty::Likely, ..flaw },
         );
-        self.flaws.dedup_by(|(_, next), (_, first)| next.problem == first.problem);
+        self.flaws.dedup_by(|(_, next), (_, first)| next.kind == first.kind);
     }
 }
 
@@ -117,9 +116,6 @@ fn mistake(paste: &Document) -> Option<Flaw> {
         "\n".repeat(paste.line_of(block.start()) - 1) + block.as_str().trim_end().trim_matches('`');
     let config = Document::new(&paste.file, text);
     let flaw = syntax::explain(&config, &Json::parse(&config.text).err()?);
-    Some(Flaw {
-        weight: Weight::Doubtful,
-        problem: format!("holds a config that {}", flaw.problem),
-        ..flaw
-    })
+    let FlawKind::NotJson(mistake) = flaw.kind else { return None };
+    Some(Flaw { certainty: Certainty::Likely, kind: FlawKind::PastedNotJson(mistake), ..flaw })
 }

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Declared, Layout};
+use crate::base::Certainty;
 use crate::base::paths::join;
 use crate::base::{App, Os, limits};
 use crate::config::{
-    DeclaredOption, Document, Files, Flaw, Json, Loaded, Member, Owner, Package, Scope, Weight,
+    DeclaredOption, Document, Files, Flaw, Json, Loaded, Member, Owner, Package, Scope,
 };
+use crate::config::{FlawKind, ProperFile};
 
 /// Reads the plugin in `folder`. `known` is what its store says of it. Gives nothing where there is no plugin.
 pub fn declare_plugin(
@@ -56,13 +58,7 @@ pub fn declare_with_manifest(
         let unread =
             ["mcp.json", ".claude-plugin/.mcp.json"].map(|name| files.load(&join(folder, name)));
         for document in unread.iter().flatten() {
-            declared.add_misplaced(
-                document,
-                &owner,
-                Weight::Doubtful,
-                "Move it to .mcp.json in the plugin's folder.",
-                None,
-            );
+            declared.add_misplaced(document, &owner, Certainty::Likely, ProperFile::Plugin, None);
         }
     }
     // A later source overrides an earlier one.
@@ -97,34 +93,24 @@ fn add_source(
     owner: &Owner,
 ) {
     let Some(path) = source.string() else { return declared.add_map(manifest, source, owner) };
-    let mut complain = |weight, problem: &str, mend: &str| {
-        declared.flaws.push((
-            owner.clone(),
-            Flaw { weight, ..manifest.flaw(source.span().start, problem, mend) },
-        ));
+    let mut complain = |certainty, kind| {
+        declared
+            .flaws
+            .push((owner.clone(), Flaw { certainty, ..manifest.flaw(source.span().start, kind) }));
     };
     if path.ends_with(".mcpb") || path.ends_with(".dxt") {
-        let mend = "Run mcpwhy check on that file.";
-        complain(
-            Weight::Remark,
-            "names a bundled server, which is not judged with the plugin",
-            mend,
-        );
+        complain(Certainty::Possible, FlawKind::BundledServer);
     } else if !path.starts_with("./")
         || !path.ends_with(".json")
         || path.split(['/', '\\']).any(|part| part == "..")
     {
-        let weight = if owner.app == Some(App::Cowork) { Weight::Remark } else { Weight::Refused };
-        let mend = "The path must start with ./, end in .json, and stay inside the plugin.";
-        complain(weight, "has a path in \"mcpServers\" that Claude Code refuses", mend);
+        let certainty =
+            if owner.app == Some(App::Cowork) { Certainty::Possible } else { Certainty::Certain };
+        complain(certainty, FlawKind::RefusedPath);
     } else if let Some(document) = files.load(&join(folder, &path)) {
         declared.add_file(&document, owner, Layout::WrappedOrBare);
     } else if files.are_complete() {
-        complain(
-            Weight::Doubtful,
-            "names a file in \"mcpServers\" that is not there",
-            "Add the file, or mend the path.",
-        );
+        complain(Certainty::Likely, FlawKind::MissingFile);
     }
 }
 

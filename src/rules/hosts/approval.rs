@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::{Variables, policy, tools};
-use crate::config::{DiskFact, FactKind, Field, Scope, Server, Standing, Status};
+use crate::config::{DiskFact, FactKind, Field, Reason, Scope, Server, Standing, Status};
 
 /// Where settings come from, from the lowest precedence to the highest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -113,9 +113,11 @@ impl Rules {
             };
             match winners.iter().map(|&winner| &servers[winner]).find(beats) {
                 Some(winner) => {
-                    let (name, scope, file) =
-                        (&winner.name, winner.owner.scope, &winner.entry.file);
-                    let reason = format!("the {scope} server \"{name}\" in {file} is used instead");
+                    let reason = Reason::ShadowedBy {
+                        scope: winner.owner.scope,
+                        server: winner.name.clone(),
+                        file: winner.entry.file.clone(),
+                    };
                     servers[index].standing = Standing::new(Status::Shadowed, reason);
                 }
                 None => winners.push(index),
@@ -130,18 +132,12 @@ impl Rules {
         let is_safe_mode =
             self.variables.get("CLAUDE_CODE_SAFE_MODE").is_some_and(|value| value == "1");
         if is_safe_mode && server.owner.scope != Scope::Managed {
-            return Some(Standing::new(
-                Status::Blocked,
-                "CLAUDE_CODE_SAFE_MODE is set, so no server is loaded",
-            ));
+            return Some(Standing::new(Status::Blocked, Reason::SafeMode));
         }
         let approval = (server.owner.scope == Scope::Project).then(|| self.approval(&server.name));
         let may_start = approval.as_ref().is_none_or(|standing| standing.status == Status::Starts);
         if may_start && self.switched_off.contains(&server.key()) {
-            return Some(Standing::new(
-                Status::Disabled,
-                "it was switched off for this project; /mcp switches it on",
-            ));
+            return Some(Standing::new(Status::Disabled, Reason::SwitchedOff));
         }
         approval
     }
@@ -162,11 +158,11 @@ impl Rules {
         })
     }
 
-    fn barrier(&self, server: &Server) -> Option<String> {
+    fn barrier(&self, server: &Server) -> Option<Reason> {
         if let Some(file) =
             self.managed_file.as_ref().filter(|_| server.owner.scope != Scope::Managed)
         {
-            return Some(format!("{file} exists, and hides every other server"));
+            return Some(Reason::HiddenByManagedFile { file: file.clone() });
         }
         policy::barrier(&self.sources, &self.variables, server)
     }
@@ -176,7 +172,7 @@ impl Rules {
         if let Some(source) = self.find(|source| holds(&source.settings.disabled_mcpjson_servers)) {
             return Standing::new(
                 Status::Rejected,
-                format!("disabledMcpjsonServers in {} names it", source.file),
+                Reason::RejectedIn { file: source.file.clone() },
             );
         }
         let counts = |source: &SettingsFile| {
@@ -196,27 +192,22 @@ impl Rules {
         if let Some(source) = approver.or(decider.filter(|source| all(source) == Some(true))) {
             return Standing::new(
                 Status::Starts,
-                format!("{} in {} approves it", key(source), source.file),
+                Reason::Approved { key: key(source), file: source.file.clone() },
             );
         }
         let ignored = self.find(|source| by_name(source) || all(source) == Some(true));
         let reason = match (ignored, decider, self.void_files.first()) {
-            (Some(source), Some(decider), _) => format!(
-                "enableAllProjectMcpServers is false in {}, which overrides {}",
-                decider.file, source.file
-            ),
-            (Some(source), None, _) => format!(
-                "{} in {} is ignored, because {} is not a trusted folder",
-                key(source),
-                source.file,
-                self.project
-            ),
-            (None, _, Some(file)) => {
-                format!(
-                    "{file} is ignored, because it is not valid JSON or has a key of the wrong type"
-                )
-            }
-            (None, _, None) => "no setting approves it".to_owned(),
+            (Some(source), Some(decider), _) => Reason::ApprovalOverridden {
+                overriding: decider.file.clone(),
+                file: source.file.clone(),
+            },
+            (Some(source), None, _) => Reason::FolderNotTrusted {
+                key: key(source),
+                file: source.file.clone(),
+                folder: self.project.clone(),
+            },
+            (None, _, Some(file)) => Reason::SettingsIgnored { file: file.clone() },
+            (None, _, None) => Reason::NotApproved,
         };
         Standing::new(Status::Pending, reason)
     }

@@ -1,5 +1,6 @@
 //! The facts about Claude Desktop and Cowork, from public reports. `docs/hosts.md` gives their sources.
 
+use crate::base::Certainty;
 use crate::base::{Build, Os};
 use crate::rules::causes::Cause;
 
@@ -87,13 +88,6 @@ pub const SESSION_FOLDERS: &[&str] = &["CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR
 pub const EXTENSION_NAMES: &[&str] =
     &["__dirname", "pathSeparator", "HOME", "DESKTOP", "DOCUMENTS", "DOWNLOADS"];
 
-/// How well a rule is supported.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Support {
-    Measured,
-    OneReport,
-}
-
 /// No build before 2.x is known to reserve `env` keys.
 pub const RESERVES_SINCE: Build = Build(2, 0, 0);
 const RESERVED_MEASURED: &[&str] = &["PYTHONPATH", "UV_SYSTEM_CERTS", "CLAUDE_PLUGIN_DATA"];
@@ -116,14 +110,14 @@ const RESERVED_PREFIXES_REPORTED: &[&str] =
     &["CLAUDE_", "ANTHROPIC_", "OTEL_", "LD_", "DYLD_", "BASH_FUNC_", "GIT_", "NPM_CONFIG_", "UV_"];
 
 /// Whether this `env` key makes cloud Cowork drop a plugin's server. The full list is not public.
-pub fn reserves(key: &str) -> Option<Support> {
+pub fn reserves(key: &str) -> Option<Certainty> {
     let upper = key.to_ascii_uppercase();
     let reported = RESERVED_REPORTED.contains(&upper.as_str())
         || RESERVED_PREFIXES_REPORTED.iter().any(|prefix| upper.starts_with(prefix));
     if RESERVED_MEASURED.contains(&key) {
-        Some(Support::Measured)
+        Some(Certainty::Certain)
     } else {
-        reported.then_some(Support::OneReport)
+        reported.then_some(Certainty::Likely)
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Environment, Expansion, Host, HostContext, claude_code, desktop};
 use crate::base::Os;
-use crate::config::{Field, Form, Part, Reference, Server, Shape, references};
+use crate::config::{Field, Form, Part, Reference, Server, Shape, substitute};
 
 pub type Variables = BTreeMap<String, String>;
 
@@ -217,14 +217,12 @@ impl Filler<'_> {
         let rulings = HostContext { host, os: Some(self.around.os), environment: Some(&shapes) }
             .rulings(self.server);
         let fill = |field: &Field| {
-            let mut value = field.value.clone();
-            for (_, reference, ruling) in
-                rulings.iter().rev().filter(|(its, ..)| its.part == field.part)
-            {
-                if let Some(text) = self.text_of(reference, ruling.expansion) {
-                    value.replace_range(reference.span.clone(), &text);
-                }
-            }
+            let value = substitute(&field.value, |reference| {
+                let (.., ruling) = rulings
+                    .iter()
+                    .find(|(its, own, _)| its.part == field.part && *own == reference)?;
+                self.text_of(reference, ruling.expansion)
+            });
             let value = match field.part {
                 Part::Header(_) => self.expand(&value).trim().to_owned(),
                 _ if self.own.contains_key("__dirname") => {
@@ -266,19 +264,15 @@ impl Filler<'_> {
 
     /// The second pass, which a header's value and an option's get.
     fn expand(&self, text: &str) -> String {
-        let mut expanded = text.to_owned();
-        for reference in references(text).into_iter().rev() {
-            let value = self
-                .own
-                .get(&reference.name)
+        substitute(text, |Reference { name, form, .. }| {
+            let is_filled =
+                matches!(form, Form::Variable { .. }) && !claude_code::withholds(name, true);
+            self.own
+                .get(name)
                 .map(String::as_str)
-                .or(self.variable(&reference.name));
-            if let (Form::Variable { .. }, Some(value)) = (&reference.form, value)
-                && !claude_code::withholds(&reference.name, true)
-            {
-                expanded.replace_range(reference.span, value);
-            }
-        }
-        expanded
+                .or(self.variable(name))
+                .filter(|_| is_filled)
+                .map(str::to_owned)
+        })
     }
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::approval::{Layer, SettingsFile};
 use super::launch::Variables;
 use crate::base::text::pattern;
-use crate::config::{Form, Scope, Server, references};
+use crate::config::{Form, Reason, Scope, Server, substitute};
 
 /// An item of a list. One of another shape is dropped, and the rest of its list applies.
 enum Item {
@@ -46,15 +46,10 @@ impl Item {
 }
 
 fn expand(text: &str, variables: &Variables) -> String {
-    let mut expanded = text.to_owned();
-    for reference in references(text).into_iter().rev() {
-        if let Form::Variable { default } = &reference.form
-            && let Some(value) = variables.get(&reference.name).or(default.as_ref())
-        {
-            expanded.replace_range(reference.span, value);
-        }
-    }
-    expanded
+    substitute(text, |reference| match &reference.form {
+        Form::Variable { default } => variables.get(&reference.name).or(default.as_ref()).cloned(),
+        Form::Option { .. } | Form::Foreign => None,
+    })
 }
 
 /// `*` stands for anything within its own part of the address.
@@ -82,7 +77,7 @@ fn url_matches(wanted: &str, url: &str) -> bool {
 }
 
 /// Why the settings bar a server, if they do.
-pub fn barrier(sources: &[SettingsFile], variables: &Variables, server: &Server) -> Option<String> {
+pub fn barrier(sources: &[SettingsFile], variables: &Variables, server: &Server) -> Option<Reason> {
     let items = |list: &[Value]| list.iter().filter_map(Item::read).collect::<Vec<_>>();
     let denies = |source: &&SettingsFile| {
         items(&source.settings.denied_mcp_servers)
@@ -90,7 +85,7 @@ pub fn barrier(sources: &[SettingsFile], variables: &Variables, server: &Server)
             .any(|item| item.matches(server, variables))
     };
     if let Some(source) = sources.iter().rfind(denies) {
-        return Some(format!("deniedMcpServers in {} lists it", source.file));
+        return Some(Reason::Denied { file: source.file.clone() });
     }
     let managed = || sources.iter().filter(|source| source.layer == Layer::Managed);
     if managed().any(|source| source.file == server.entry.file) {
@@ -99,10 +94,7 @@ pub fn barrier(sources: &[SettingsFile], variables: &Variables, server: &Server)
     let is_users = matches!(server.owner.scope, Scope::User | Scope::Local | Scope::Project);
     if let Some(source) = managed().find(|source| is_users && source.settings.allows_only_plugins())
     {
-        return Some(format!(
-            "strictPluginOnlyCustomization in {} allows only plugins' servers",
-            source.file
-        ));
+        return Some(Reason::OnlyPluginsAllowed { file: source.file.clone() });
     }
     let is_managed_only = managed().any(|source| source.settings.allow_managed_mcp_servers_only);
     let counted =
@@ -116,7 +108,7 @@ pub fn barrier(sources: &[SettingsFile], variables: &Variables, server: &Server)
     let admits =
         |item: &Item| item.is_of_kind(server) == has_own_kind && item.matches(server, variables);
     let (file, _) = lists.last().filter(|_| !allowed.iter().any(admits))?;
-    Some(format!("allowedMcpServers in {file} does not list it"))
+    Some(Reason::NotOnAllowList { file: (*file).clone() })
 }
 
 #[cfg(test)]

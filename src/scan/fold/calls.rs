@@ -3,16 +3,14 @@
 use super::Fold;
 use super::stderr::{HELD_LINES, LAST_WORDS};
 use super::suspect::Suspect;
+use crate::base::Certainty;
 use crate::base::text::pattern;
-use crate::rules::causes::{Cause, Mistake, SeenIn, callers_mistake};
+use crate::rules::causes::{Cause, KnownWording, Mistake, SeenIn, callers_mistake};
 use crate::scan::line::keep_later;
-use crate::scan::{
-    CallError, Channel, Failure, Fault, Line, Stage, Step, Strength, Success, ToolId,
-};
+use crate::scan::{CallError, Channel, Failure, Fault, Line, Stage, Step, Success, ToolId};
 
 /// Failing tools followed in one launch.
 const FAILING: usize = 32;
-pub const BARE_NOT_FOUND: &str = "bare-not-found";
 
 #[derive(Debug, Default)]
 pub struct Calls {
@@ -109,7 +107,7 @@ impl Fold {
             let is_odd = error == CallError::Reported
                 && fault.cause == Cause::CallFailed
                 && fault.wording.is_none()
-                && fault.strength == Strength::Shown;
+                && fault.certainty == Certainty::Certain;
             self.keep_failing(fault, is_odd);
         }
     }
@@ -141,11 +139,14 @@ impl Fold {
                     (Some(mistake), None) => {
                         // A call without arguments asked for nothing, so what is missing is the server's own.
                         let asked_for_nothing = error == CallError::WithoutArguments;
-                        let strength =
-                            if asked_for_nothing { Strength::Shown } else { Strength::Excused };
-                        let mut fault = fault(Cause::CallFailed, None).with_strength(strength);
+                        let certainty = if asked_for_nothing {
+                            Certainty::Certain
+                        } else {
+                            Certainty::Unlikely
+                        };
+                        let mut fault = fault(Cause::CallFailed, None).with_certainty(certainty);
                         if mistake == Mistake::MaybeNotThere {
-                            fault.wording = Cause::CallFailed.wording(BARE_NOT_FOUND);
+                            fault.wording = Some(KnownWording::BareNotFound.wording());
                         }
                         Some(fault)
                     }
@@ -170,7 +171,7 @@ impl Fold {
             let line = Line { text: String::new(), ..line };
             let mut fault = self.fault(Cause::CallFailed, Step::Call, Some(refusal), line);
             fault.tool = tool;
-            self.keep_failing(fault.with_strength(Strength::Likely), false);
+            self.keep_failing(fault.with_certainty(Certainty::Likely), false);
         }
         self.launch.stderr.lines.clear();
     }
@@ -197,7 +198,7 @@ impl Fold {
         let calls = &mut self.launch.calls;
         let is_cleared = |failing: &mut Failing| may_be_same(failing.fault.tool, tool);
         for mut cleared in calls.failing.extract_if(.., is_cleared).collect::<Vec<_>>() {
-            if cleared.fault.strength != Strength::Excused {
+            if cleared.fault.certainty != Certainty::Unlikely {
                 cleared.fault.cleared_by = Some(line.clone());
                 self.record_failing(cleared);
             }

@@ -12,16 +12,15 @@ mod tests;
 pub use stderr::{HELD_LINES, is_always_held};
 use stderr::{LAST_WORDS, Stderr};
 
-pub use calls::BARE_NOT_FOUND;
 use calls::Calls;
 use chrono::TimeDelta;
 use suspect::Suspect;
 
 use super::line::keep_later;
 use super::{
-    Channel, Event, Failure, Fault, Line, Remote, ServerLog, Stage, Statement, Step, Strength,
-    Witness,
+    Channel, Event, Failure, Fault, Line, Remote, ServerLog, Stage, Statement, Step, Witness,
 };
+use crate::base::Certainty;
 use crate::base::time::{Time, Zone};
 use crate::rules::causes::{Cause, Flag, SeenIn};
 
@@ -252,7 +251,7 @@ impl Fold {
         if self.is_connected() {
             // The host gets over stray output, unless a failure follows.
             let fault = self.fault(Cause::StdoutPollution, Step::Run, Some(suspect), line);
-            self.record(fault.with_strength(Strength::Hint));
+            self.record(fault.with_certainty(Certainty::Possible));
         }
     }
 
@@ -326,7 +325,9 @@ impl Fold {
         let how = suspect.is_none().then(|| Suspect::read(&line, SeenIn::Any)).flatten();
         let how = how.filter(|it| it.clue.cause == plain && !it.clue.wording.fixes.is_empty());
         let mut fault = self.fault(plain, step, suspect, line);
-        fault.wording = fault.wording.or(how.map(|it| it.clue.wording));
+        if let Some(how) = how {
+            (fault.wording, fault.details) = (Some(how.clue.wording), how.clue.details.clone());
+        }
         if let Some(words) = self
             .launch
             .stderr
@@ -371,15 +372,15 @@ impl Fold {
             let (cause, line) = (suspect.clue.cause, suspect.line.clone());
             // A pasted refusal may well be a tool's, which a connection does not clear.
             let is_refusal = line.channel == Channel::Pasted && cause.is_about_credentials();
-            let strength =
-                if suspect.has(Flag::Harmless) { Strength::Hint } else { Strength::Shown };
+            let certainty =
+                if suspect.has(Flag::Harmless) { Certainty::Possible } else { Certainty::Certain };
             let fault = self.fault(
                 cause,
                 if is_refusal { Step::Call } else { Step::Start },
                 Some(suspect),
                 line,
             );
-            self.record(fault.with_strength(strength));
+            self.record(fault.with_certainty(certainty));
         }
     }
 
@@ -388,16 +389,19 @@ impl Fold {
         let suspect = self.launch.stderr.best(SeenIn::Call, LAST_WORDS);
         if let Some(suspect) = suspect.filter(Suspect::is_telling) {
             let line = suspect.line.clone();
-            let strength =
-                if self.launch.calls.is_under_way { Strength::Likely } else { Strength::Hint };
+            let certainty = if self.launch.calls.is_under_way {
+                Certainty::Likely
+            } else {
+                Certainty::Possible
+            };
             let fault = self.fault(Cause::CallFailed, Step::Call, Some(suspect), line);
-            self.record(fault.with_strength(strength));
+            self.record(fault.with_certainty(certainty));
         }
     }
 
     /// The failure that `line` shows. Its cause is the suspect's, if that says more than `plain`.
     fn fault(&self, plain: Cause, step: Step, suspect: Option<Suspect>, line: Line) -> Fault {
-        let mut fault = Fault::new(Statement::new(plain, step, Strength::Shown), line);
+        let mut fault = Fault::new(Statement::new(plain, step, Certainty::Certain), line);
         (fault.remote, fault.stderr) =
             (self.remote.clone(), self.launch.stderr.lines.iter().cloned().collect());
         fault.launch = self.launch.first_line();

@@ -58,6 +58,7 @@ impl Suspect {
         if self.names_a_cause() || self.clue.cause == fault.cause {
             (fault.cause, fault.wording) = (self.clue.cause, Some(self.clue.wording));
             fault.names.clone_from(&self.clue.names);
+            fault.details.clone_from(&self.clue.details);
         }
         fault.quotes.retain(|line| *line != self.line);
         fault.quotes.insert(0, self.line);

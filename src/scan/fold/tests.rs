@@ -28,7 +28,7 @@ fn causes(events: impl IntoIterator<Item = (Event, &'static str)>) -> Vec<Cause>
     }
     let faults = fold.finish().faults.into_iter();
     faults
-        .filter(|fault| fault.cleared_by.is_none() && fault.strength < Strength::Hint)
+        .filter(|fault| fault.cleared_by.is_none() && fault.certainty < Certainty::Possible)
         .map(|fault| fault.cause)
         .collect()
 }

@@ -2,10 +2,11 @@
 
 use super::traffic::{Message, Reply, Request, number_after, revision};
 use super::{Logged, condensed, outcome};
+use crate::base::Certainty;
 use crate::base::limits;
 use crate::rules::causes::Cause;
 use crate::scan::bytes::{self, after, holds, json_field, start};
-use crate::scan::{CallError, Event, Failure, Statement, Step, Strength};
+use crate::scan::{CallError, Event, Failure, Statement, Step};
 
 /// Of an error, this much is read.
 const ERROR_BYTES: usize = 2000;
@@ -171,7 +172,7 @@ fn succeeded(request: Request, reply: Reply) -> Option<Logged<'static>> {
         && answered > offered
     {
         let text = format!("\"protocolVersion\":\"{}\"", bytes::text(&answered));
-        let statement = Statement::new(Cause::ProtocolMismatch, Step::Start, Strength::Shown);
+        let statement = Statement::new(Cause::ProtocolMismatch, Step::Start, Certainty::Certain);
         return Some(Logged::Own(statement.into(), text.into()));
     }
     let event = match request {

@@ -7,12 +7,12 @@
 //! ```
 
 use super::{Logged, notice, outcome, words};
+use crate::base::Certainty;
 use crate::base::{Build, Os};
 use crate::rules::causes::{Cause, may_be_notice};
 use crate::scan::bytes::between;
 use crate::scan::{
     AppEvent, EntryKind, Event, Failure, Launcher, LogEntry, Remote, ServerKey, Statement, Step,
-    Strength,
 };
 
 pub const HOST_CONFIG: &str = "[PluginMcpHostConfig]";
@@ -88,8 +88,9 @@ fn host_config<'a>(text: &str, kind: EntryKind) -> Vec<Logged<'a>> {
     }
     let key = notice::subject_in_desktop(text);
     notice::read(text, &key).unwrap_or_else(|| {
-        let strength = if kind == EntryKind::Alarm { Strength::Likely } else { Strength::Hint };
-        let statement = Statement::new(Cause::UnknownHostWarning, Step::Config, strength);
+        let certainty =
+            if kind == EntryKind::Alarm { Certainty::Likely } else { Certainty::Possible };
+        let statement = Statement::new(Cause::UnknownHostWarning, Step::Config, certainty);
         vec![Logged::Named(key, statement.into(), text.to_owned().into())]
     })
 }

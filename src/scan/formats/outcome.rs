@@ -68,3 +68,64 @@ pub fn of_call(error: &str) -> CallError {
 pub fn is_unsupported(error: &str) -> bool {
     code(error) == Some(-32601) || error.ends_with("Method not found")
 }
+
+/// How a result that is not flagged as an error opens when it is one.
+const ERROR_OPENINGS: &[&str] = &[
+    "Error:",
+    "ERROR:",
+    "Error executing",
+    "Error calling",
+    "Failed to ",
+    "Authentication failed",
+    "Unauthorized",
+    "401 ",
+    "403 ",
+    "{\"error\":\"",
+    "{\"error\": \"",
+    "{\"error\":{",
+    "{\"error\": {",
+    "{\"error\":true",
+    "{\"error\": true",
+    "{\"success\":false",
+    "{\"success\": false",
+    "{\"status\":40",
+    "{\"ok\":false",
+];
+
+/// Whether a result that is not flagged as an error surely is one. `text` may still have its JSON escapes.
+#[inline]
+pub fn opens_as_error(text: &[u8]) -> bool {
+    // Every result of a large log passes through here, and most open with a byte that no error opens with.
+    matches!(text, [b'E' | b'F' | b'A' | b'U' | b'4' | b'{', ..])
+        && ERROR_OPENINGS.iter().any(|opening| opens_with(text, opening))
+}
+
+/// The wider test, for a result that somebody has picked out: a probe's, or one in a paste.
+pub fn may_be_error(text: &str) -> bool {
+    pattern!(
+        OPENING = r#"(?i)^\W*(?:(?:\w+ ){0,2}(?:\w*error|exception|failed|unauthorized|forbidden)\b[^"]|(?:could not|couldn't|cannot|unable to|invalid|40[13]) )|^\{ ?"(?:errors?": ?["{]|errors": ?\[ ?[{"]|(?:ok|success)": ?false|status": ?"?(?:[45]\d\d|error))"#
+    );
+    opens_as_error(text.as_bytes()) || OPENING.is_match(text)
+}
+
+/// Compares JSON-escaped text with plain text, apart from the escapes.
+fn opens_with(escaped: &[u8], opening: &str) -> bool {
+    escaped.iter().filter(|byte| **byte != b'\\').take(opening.len()).eq(opening.as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_key_that_holds_nothing_is_no_error() {
+        assert!(
+            opens_as_error(br#"{\"error\":\"denied\"}"#)
+                && opens_as_error(br#"{"error": {"code": 1}}"#)
+        );
+        assert!(
+            !opens_as_error(br#"{\"error\":null,\"items\":[]}"#)
+                && !may_be_error(r#"{"error":false}"#)
+        );
+    }
+}

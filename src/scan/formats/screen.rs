@@ -36,7 +36,7 @@ pub fn tool_result<'a>(result: &str) -> Vec<Logged<'a>> {
         _ if result.starts_with("Error") => {
             Event::CallFailed { tool: None, error: outcome::of_call(result) }
         }
-        _ if result.starts_with('{') => {
+        _ if outcome::may_be_error(result) => {
             Event::CallFailed { tool: None, error: CallError::Unflagged }
         }
         _ => Event::Stderr,

@@ -12,28 +12,11 @@ use std::sync::LazyLock;
 
 use memchr::memmem::{self, Finder};
 
+use super::outcome;
 use crate::scan::bytes::{after, start};
 use crate::scan::{CallError, ToolId};
 
 pub const OPENING: &[u8] = b"Message from ";
-
-/// How a result that is not flagged as an error opens when it is one.
-const ERROR_OPENINGS: &[&str] = &[
-    "Error:",
-    "ERROR:",
-    "Error executing",
-    "Error calling",
-    "Failed to ",
-    "Authentication failed",
-    "Unauthorized",
-    "401 ",
-    "403 ",
-    "{\"error\":",
-    "{\"success\":false",
-    "{\"success\": false",
-    "{\"status\":40",
-    "{\"ok\":false",
-];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Request {
@@ -183,21 +166,13 @@ fn kind_of_result<'a>(result: &'a [u8], tail: &[u8]) -> Reply<'a> {
         return Reply::ErrorContent(CallError::Reported, result);
     }
     match result.strip_prefix(br#"{"content":[{"type":"text","text":""#) {
-        // Most texts open with a byte that no error opens with.
-        Some(text @ [b'E' | b'F' | b'A' | b'U' | b'4' | b'{', ..])
-            if ERROR_OPENINGS.iter().any(|opening| opens_with(text, opening)) =>
-        {
+        Some(text) if outcome::opens_as_error(text) => {
             Reply::ErrorContent(CallError::Unflagged, result)
         }
         Some(_) => Reply::Content,
         None if TOOL_KEYS.iter().any(|key| result.starts_with(key.as_bytes())) => Reply::Content,
         None => Reply::OtherResult(result),
     }
-}
-
-/// Compares JSON-escaped text with plain text, apart from the escapes.
-fn opens_with(escaped: &[u8], opening: &str) -> bool {
-    escaped.iter().filter(|byte| **byte != b'\\').take(opening.len()).eq(opening.as_bytes())
 }
 
 fn summarised_reply(summary: &[u8]) -> Message<'_> {

@@ -5,12 +5,13 @@
 //! ```
 
 use super::Logged;
+use crate::base::Certainty;
 use crate::base::text;
 use crate::config::Shape;
 use crate::config::secrecy::{is_address, is_credential};
 use crate::rules::causes::Cause;
 use crate::scan::record::{Record, Variable};
-use crate::scan::{Event, Launcher, ServerKey, Statement, Step, Strength};
+use crate::scan::{Event, Launcher, ServerKey, Statement, Step};
 
 pub fn read<'a>(line: &[u8]) -> Vec<Logged<'a>> {
     let Some(record) = Record::parse(line) else { return Vec::new() };
@@ -45,5 +46,5 @@ fn event(record: &Record) -> Event {
         (None, false) if placeholders.is_empty() => (Cause::CredentialMissing, absent),
         (None, false) => (Cause::EnvNotExpanded, placeholders),
     };
-    Statement { names, ..Statement::new(cause, Step::Witness, Strength::Shown) }.into()
+    Statement { names, ..Statement::new(cause, Step::Witness, Certainty::Certain) }.into()
 }

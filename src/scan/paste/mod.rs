@@ -58,7 +58,7 @@ pub fn is_paste(source: &LogSource, opening: &str) -> bool {
 fn has_dressed_entry(text: &str) -> bool {
     let entries =
         |text: &str| text.lines().filter(|line| Head::timed(line.as_bytes()).is_some()).count();
-    matches!(wrapping::undressed(text), Cow::Owned(plain) if entries(&plain) > entries(text))
+    matches!(wrapping::with_plain_spaces(text), Cow::Owned(plain) if entries(&plain) > entries(text))
 }
 
 /// A line that no host writes.
@@ -138,7 +138,7 @@ enum Skipping {
 impl Paste {
     fn line(&mut self, line: RawLine) {
         let text = bytes::text(line.head);
-        let text = wrapping::undressed(&text);
+        let text = wrapping::with_plain_spaces(&text);
         let text = unescape(&text);
         // Some editors end lines with a carriage return alone.
         let pieces: Vec<&str> = text.split('\r').flat_map(wrapping::split_collapsed).collect();

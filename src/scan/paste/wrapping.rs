@@ -69,8 +69,8 @@ pub fn unescape(text: &str) -> Cow<'_, str> {
 }
 
 /// The text without a terminal's colours, and with plain spaces for those of a mailer or a web page.
-pub fn undressed(text: &str) -> Cow<'_, str> {
-    let text = text::without_colours(text);
+pub fn with_plain_spaces(text: &str) -> Cow<'_, str> {
+    let text = text::strip_ansi(text);
     if text.contains('\u{a0}') { text.replace('\u{a0}', " ").into() } else { text }
 }
 

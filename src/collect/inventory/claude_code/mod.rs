@@ -7,11 +7,14 @@ mod projects;
 use std::path::{Path, PathBuf};
 
 use super::{Disk, Inventory};
+use crate::base::Certainty;
 use crate::base::paths::{join, name_of, real};
 use crate::base::{App, limits};
+use crate::config::ProperFile;
+use crate::config::Reason;
 use crate::config::{
     Destination, Document, Files, Json, Loaded, Member, Owner, Part, Scope, Server, Standing,
-    Status, Weight, secrecy,
+    Status, secrecy,
 };
 use crate::locate::{Locator, Machine, PlaceKind};
 use crate::rules::hosts::approval::{Layer, Rules, Settings, SettingsFile};
@@ -238,7 +241,7 @@ impl Reader<'_> {
                 .field(&Part::Url)
                 .filter(|url| url.value.starts_with("https://") && url.references.is_empty());
             if url.is_none() || server.has_headers_helper {
-                let reason = "managedMcpServers takes only an https address, with no reference and no headersHelper";
+                let reason = Reason::UnfitForManagedList;
                 server.standing = Standing::new(Status::Disabled, reason);
             }
         }
@@ -281,45 +284,51 @@ impl Reader<'_> {
     }
 
     fn read_misplaced(&mut self, home: &Path) {
-        let to_user = "Add them with `claude mcp add --scope user`, or move them to \"mcpServers\" in ~/.claude.json.";
-        let to_project = "Move them to .mcp.json in the project's folder.";
-        let mut files: Vec<(PathBuf, Scope, Weight, &str)> = Vec::new();
-        files.extend(
-            claude_code::UNREAD_IN_CONFIG_FOLDER
-                .iter()
-                .map(|name| (self.folder.join(name), Scope::User, Weight::Refused, to_user)),
-        );
-        let to_managed = "Move them to managed-mcp.json in the same folder.";
+        let mut files: Vec<(PathBuf, Scope, Certainty, ProperFile)> = Vec::new();
+        files.extend(claude_code::UNREAD_IN_CONFIG_FOLDER.iter().map(|name| {
+            (self.folder.join(name), Scope::User, Certainty::Certain, ProperFile::User)
+        }));
+
         files.extend(self.managed.iter().map(|folder| {
-            (folder.join("managed-settings.json"), Scope::Managed, Weight::Refused, to_managed)
+            (
+                folder.join("managed-settings.json"),
+                Scope::Managed,
+                Certainty::Certain,
+                ProperFile::Managed,
+            )
         }));
         if let Some(cwd) = self.cwd.as_ref().filter(|cwd| **cwd != real(home)) {
             let has_own =
                 self.declared.servers.iter().any(|server| server.owner.scope == Scope::Project);
             for name in claude_code::UNREAD_IN_PROJECT {
-                files.push((join(cwd, name), Scope::Project, Weight::Refused, to_project));
+                files.push((
+                    join(cwd, name),
+                    Scope::Project,
+                    Certainty::Certain,
+                    ProperFile::Project,
+                ));
             }
             for name in claude_code::OTHER_TOOLS_IN_PROJECT {
-                let weight = if has_own || name.starts_with(".vscode") {
-                    Weight::Remark
+                let certainty = if has_own || name.starts_with(".vscode") {
+                    Certainty::Possible
                 } else {
-                    Weight::Doubtful
+                    Certainty::Likely
                 };
-                files.push((join(cwd, name), Scope::Project, weight, to_project));
+                files.push((join(cwd, name), Scope::Project, certainty, ProperFile::Project));
             }
         }
-        for (path, scope, weight, mend) in files {
+        for (path, scope, certainty, proper) in files {
             if let Some(document) = self.disk.load_aside(&path) {
                 // Whatever masking would hide must not go into a file that is shared.
                 let is_private = name_of(&path).contains(".local.") || has_hidden_values(&document);
                 let to = match scope {
-                    _ if weight != Weight::Refused => None,
+                    _ if certainty != Certainty::Certain => None,
                     Scope::User => Some(Destination::User),
                     Scope::Project if is_private => Some(Destination::Local),
                     Scope::Project => Some(Destination::Project),
                     _ => None,
                 };
-                self.declared.add_misplaced(&document, &owner(scope), weight, mend, to);
+                self.declared.add_misplaced(&document, &owner(scope), certainty, proper, to);
             }
         }
     }

@@ -6,6 +6,7 @@ use super::{Reader, is_folder};
 use crate::base::App;
 use crate::base::paths::{join, name_of};
 use crate::collect::inventory::reroot;
+use crate::config::Reason;
 use crate::config::{Files, Json, Owner, Package, Scope, Standing, Status};
 use crate::rules::hosts::approval::Layer;
 use crate::rules::{Declared, declare_plugin};
@@ -143,7 +144,7 @@ fn add(reader: &mut Reader, id: &str, on_by_default: bool, mut plugin: Declared)
     for server in &mut plugin.servers {
         if !is_on {
             server.standing =
-                Standing::new(Status::Disabled, format!("enabledPlugins does not switch {id} on"));
+                Standing::new(Status::Disabled, Reason::PluginNotEnabled { id: id.to_owned() });
         }
         let Some(package) = &mut server.owner.package else { continue };
         for (key, setting) in package.options.iter_mut().flatten() {

@@ -4,7 +4,7 @@ use crate::base::text::{self, pattern};
 use crate::config::Json;
 use crate::launch::probe::reply::Reply;
 use crate::rules::causes::{SeenIn, classify};
-use crate::scan::{CallError, condensed, error_of_call};
+use crate::scan::{CallError, condensed, error_of_call, result_may_be_error};
 
 const READ_BYTES: usize = 4096;
 /// A refusal is short. A longer text that mentions one is about it.
@@ -41,16 +41,13 @@ pub fn read(reply: Reply) -> Answer {
 
 /// Many servers return an error as an ordinary result.
 fn unflagged(words: &str) -> Answer {
-    pattern!(
-        OPENING = r#"(?i)^\W*(?:(?:\w+ ){0,2}(?:\w*error|exception|failed|unauthorized|forbidden)\b[^"]|(?:could not|couldn't|cannot|unable to|invalid|40[13]) )|^\{ ?"(?:errors?": ?["{]|errors": ?\[ ?[{"]|(?:ok|success)": ?false|status": ?"?(?:[45]\d\d|error))"#
-    );
     pattern!(MESSAGE = r#"^\{ ?"(?:detail|message)": ?""#);
     let cause_of = |text: &str| {
         classify(text, SeenIn::Call).map(|clue| clue.cause).filter(|cause| !cause.is_plain())
     };
     let is_refusal = words.len() <= REFUSAL_BYTES
         && cause_of(words).is_some_and(|cause| cause.is_about_credentials());
-    let is_error = OPENING.is_match(words) || (is_refusal && MESSAGE.is_match(words));
+    let is_error = result_may_be_error(words) || (is_refusal && MESSAGE.is_match(words));
     // Only as many sentences as it takes to name the cause are shown.
     let mut starts = words.match_indices(". ").map(|(end, _)| &words[..end]).chain([words]);
     match starts.find(|start| is_error && cause_of(start).is_some()) {

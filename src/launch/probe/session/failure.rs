@@ -1,16 +1,21 @@
 //! Tells of a step that failed, after a second look where one can say more.
 
+use std::io;
 use std::time::Duration;
 
 use super::Session;
+use crate::base::Certainty;
 use crate::collect::{Caveat, ProbeStep, StepOutcome};
+use crate::config::KeySent;
 use crate::launch::probe::http::Refusal;
 use crate::launch::probe::link::NoReply;
 use crate::launch::probe::oauth::{self, SignIn};
 use crate::launch::probe::probe_log::ProbeLog;
 use crate::launch::probe::remote::Transport;
-use crate::rules::causes::{Cause, SeenIn, classify};
-use crate::scan::{CallError, Event, Failure, Statement, Step, Strength};
+use crate::locate::programs::is_bare_name;
+use crate::rules::causes::Detail;
+use crate::rules::causes::{Cause, KnownWording, SeenIn, classify};
+use crate::scan::{CallError, Event, Failure, Statement, Step};
 
 /// For trying the other transport.
 const SECOND_LOOK: Duration = Duration::from_secs(2);
@@ -22,6 +27,9 @@ impl Session<'_, '_> {
             NoReply::Unknown(caveat) => {
                 self.log.caveat(caveat);
                 return self.log.step(step, StepOutcome::Unknown);
+            }
+            NoReply::NotStarted(program, error) => {
+                return self.record_not_started(&program, &error);
             }
             NoReply::Certain(cause, words) => return self.record_cause(step, cause, &words),
             NoReply::HttpStatus(refusal) if is_remote_start && self.wants_sign_in(&refusal) => {
@@ -71,19 +79,52 @@ impl Session<'_, '_> {
         self.log.step(step, StepOutcome::Failed);
     }
 
+    /// The system would not start the program.
+    fn record_not_started(&mut self, program: &str, error: &io::Error) {
+        let (cause, wording) = match error.kind() {
+            io::ErrorKind::NotFound => (Cause::CommandNotFound, KnownWording::NoSuchProgramFile),
+            io::ErrorKind::PermissionDenied => {
+                (Cause::PermissionDenied, KnownWording::NotExecutable)
+            }
+            _ => {
+                return self.broke(
+                    ProbeStep::Launch,
+                    NoReply::Failed(format!("{program} could not be started: {error}")),
+                );
+            }
+        };
+        // Each of those wordings is about a full path.
+        let (detail, wording) = if is_bare_name(program) {
+            (Detail::Program, None)
+        } else {
+            (Detail::Path, Some(wording.wording()))
+        };
+        let statement = Statement {
+            wording,
+            details: [(detail, program.into())].into(),
+            ..Statement::new(cause, Step::Start, Certainty::Certain)
+        };
+        self.log.record(statement, &format!("{program} could not be started: {error}"));
+        self.log.step(ProbeStep::Launch, StepOutcome::Failed);
+    }
+
     fn record_cause(&mut self, step: ProbeStep, cause: Cause, words: &str) {
         // A wording that is about another program's TLS would give that program's fix.
         let clue = classify(words, SeenIn::Any).filter(|clue| {
-            clue.cause == cause && (cause != Cause::TlsFailure || clue.wording.name == "not-tls")
+            clue.cause == cause
+                && (cause != Cause::TlsFailure || clue.wording.is(KnownWording::NotTls))
         });
-        let wording = clue.map(|clue| clue.wording);
+        let (wording, details) =
+            clue.map(|clue| (Some(clue.wording), clue.details.clone())).unwrap_or_default();
         let failed = match step {
             ProbeStep::List => Step::List,
             ProbeStep::Call => Step::Call,
             _ => Step::Start,
         };
-        self.log
-            .record(Statement { wording, ..Statement::new(cause, failed, Strength::Shown) }, words);
+        self.log.record(
+            Statement { wording, details, ..Statement::new(cause, failed, Certainty::Certain) },
+            words,
+        );
         self.log.step(step, StepOutcome::Failed);
     }
 
@@ -91,12 +132,11 @@ impl Session<'_, '_> {
     fn wants_sign_in(&self, refusal: &Refusal) -> bool {
         let is_challenge =
             refusal.status == 401 || refusal.challenge.contains("insufficient_scope");
-        is_challenge && !self.trial.server.sends_key()
+        is_challenge && self.trial.server.key_sent() != KeySent::InHeader
     }
 
     fn may_send_key(&self) -> bool {
-        self.trial.server.sends_key()
-            || self.trial.plan.url().is_some_and(|url| url.contains(['?', '@']))
+        matches!(self.trial.server.key_sent(), KeySent::InHeader | KeySent::PerhapsInUrl)
     }
 
     fn sign_in(&mut self, refusal: &Refusal) {
@@ -115,7 +155,7 @@ impl Session<'_, '_> {
             }
             SignIn::Sound => {
                 self.log.record(
-                    Statement::new(Cause::OauthRequired, Step::Start, Strength::Hint),
+                    Statement::new(Cause::OauthRequired, Step::Start, Certainty::Possible),
                     &refusal.words(),
                 );
                 self.log.caveat(Caveat::SignInIsSound);

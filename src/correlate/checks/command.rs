@@ -1,0 +1,83 @@
+//! A `command` that is not the name of a program.
+
+use super::paths::is_relative;
+use crate::base::text::pattern;
+use crate::config::{Change, FactKind, Field, Part, Remedy, Server, runner};
+use crate::correlate::problem::{Problem, Severity};
+use crate::rules::causes::Situation;
+
+/// `"command": "TOKEN=x acme"`
+pub fn assignment(server: &Server, command: &Field) -> Option<Problem> {
+    command.value.split_once('=').filter(|(name, _)| runner::is_identifier(name))?;
+    Some(Problem::in_fields(Situation::AssignmentAsCommand, Severity::Error, server, &[command]))
+}
+
+/// `"command": "cd /srv && acme"`
+pub fn shell_word(server: &Server, command: &Field) -> Option<Problem> {
+    command
+        .value
+        .split(' ')
+        .next()
+        .filter(|word| ["cd", "source", ".", "export", "set"].contains(word))?;
+    Some(Problem::in_fields(Situation::ShellWordAsCommand, Severity::Warning, server, &[command]))
+}
+
+/// `"command": "npx "`
+pub fn stray_space(server: &Server, command: &Field) -> Option<Problem> {
+    let program = Some(command.value.trim()).filter(|it| !it.is_empty() && *it != command.value)?;
+    let problem =
+        Problem::in_fields(Situation::SpaceAroundCommand, Severity::Warning, server, &[command]);
+    Some(problem.with_remedy(Some(Change::Tidy(Part::Command, program.to_owned()))))
+}
+
+/// `"command": "~/bin/acme"`, where the disk cannot be seen.
+pub fn tilde(server: &Server, command: &Field) -> Option<Problem> {
+    let situation = Situation::TildeInCommand { path: (&command.value).into() };
+    command
+        .value
+        .starts_with("~/")
+        .then(|| Problem::in_fields(situation, Severity::Warning, server, &[command]))
+}
+
+/// `"command": "npx -y acme"`. Claude Code does not split it into words. Whether Claude Desktop
+/// does is unknown, so it is only a warning, which a logged connection overrules.
+pub fn holds_arguments(server: &Server, command: &Field) -> Option<Problem> {
+    let line = command.value.trim();
+    let bare = line
+        .split_once(' ')
+        .map(|(first, _)| first)
+        .filter(|first| !first.contains(['/', '\\', '$', '%']));
+    let program = server.disk_fact(FactKind::CommandLine).map(|fact| &*fact.subject).or(bare)?;
+    let problem =
+        Problem::in_fields(Situation::CommandHoldsArguments, Severity::Warning, server, &[command]);
+    Some(problem.with_remedy(split_command(server, line, program)))
+}
+
+/// Nothing where the line needs a shell, or can be split in two ways.
+fn split_command(server: &Server, line: &str, program: &str) -> Option<Remedy> {
+    pattern!(PLAIN = r#"^(?:[^"'&|;<>`*~]+|"[^"]*"|'[^']*')$"#);
+    let rest = line.strip_prefix(program).filter(|_| !program.contains('='))?;
+    let words = runner::shell_words(Some(rest).filter(|rest| !may_have_space_in_path(rest))?);
+    let plain = words.map(|word| {
+        PLAIN.is_match(word.as_str()).then(|| word.as_str().trim_matches(['"', '\'']).to_owned())
+    });
+    let words: Vec<String> = plain.collect::<Option<_>>()?;
+    let arguments = match server.field(&Part::Argument(0)) {
+        Some(_) => Change::InsertArguments(0, words),
+        None => Change::set_key("args", words),
+    };
+    Some(Remedy::Entry(vec![Change::set(Part::Command, program), arguments]))
+}
+
+/// Whether a word may be the rest of the unquoted path before it.
+fn may_have_space_in_path(line: &str) -> bool {
+    let words: Vec<&str> = runner::shell_words(line).map(|word| word.as_str()).collect();
+    words.windows(2).any(|pair| {
+        let is_open = pair[0].contains(['/', '\\'])
+            && !pair[0].starts_with('@')
+            && !pair[0].contains("://")
+            && !pair[0].ends_with(['"', '\''])
+            && !runner::is_script_file(pair[0]);
+        is_open && is_relative(pair[1]) && !pair[1].starts_with(['-', '"', '\''])
+    })
+}

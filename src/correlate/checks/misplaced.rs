@@ -1,0 +1,105 @@
+//! A server fails for want of a value that its entry does hold, in a place where it has no effect.
+//! Such a place is no fault by itself, so this only explains a failure.
+
+use crate::base::text::pattern;
+use crate::config::runner::WordKind;
+use crate::config::secrecy::is_credential;
+use crate::config::{Change, Field, Json, KeySent, Part, Remedy, Server, Slot};
+use crate::correlate::problem::Problem;
+use crate::rules::causes::{Cause, KnownWording, Situation};
+use crate::rules::hosts::CommandLine;
+
+/// The logged problem as the mistake in the entry that explains it, if there is one.
+pub fn explained(server: &Server, problem: &Problem) -> Option<Problem> {
+    use Cause::*;
+    if problem.cause() == PathNotFound {
+        return paths_in_one_argument(server, problem);
+    }
+    let checks =
+        [under_another_key, among_arguments, in_env_of_remote, header_without_colon, key_in_quotes];
+    let lacks_key = matches!(
+        problem.cause(),
+        CredentialMissing | EnvNotInherited | OauthRequired | AuthRejected
+    );
+    checks.into_iter().filter(|_| lacks_key).find_map(|check| check(server, problem))
+}
+
+/// What was logged stays on as a symptom.
+fn recast(problem: &Problem, situation: Situation) -> Problem {
+    Problem { symptoms: problem.with_symptoms().collect(), ..problem.clone() }.as_kind(situation)
+}
+
+/// Whether the variables are those that the server asks for and lacks, or else its only credential.
+fn holds_what_is_missed(variables: Json, server: &Server, problem: &Problem) -> bool {
+    let is_missed = |name: &String| match problem.variables.as_slice() {
+        [] => is_credential(name) && !server.has_credential(),
+        missed => missed.contains(name) && !server.sets_env(name),
+    };
+    variables.members().iter().any(|variable| is_missed(&variable.name))
+}
+
+fn under_another_key(server: &Server, problem: &Problem) -> Option<Problem> {
+    const KEYS: &[&str] =
+        &["environment", "envs", "Env", "ENV", "envVars", "env_vars", "variables"];
+    let entry = server.entry.value().filter(|_| !server.is_remote())?;
+    let holds =
+        |key: &&&str| entry.get(key).is_some_and(|it| holds_what_is_missed(it, server, problem));
+    let key = KEYS.iter().find(holds)?;
+    let found = recast(problem, Situation::VariablesUnderOtherKey { flag: key.into() });
+    let emptied = entry.get("env").map(|_| Change::Remove(Slot::Key("env")));
+    let changes = emptied.into_iter().chain([Change::RenameKey(key, "env")]);
+    let is_free = entry.get("env").is_none_or(|env| env.is_object() && env.members().is_empty());
+    let remedy = is_free.then(|| Remedy::Entry(changes.collect()));
+    Some(Problem { remedy, ..found })
+}
+
+/// As `claude mcp add NAME -- PROGRAM -e KEY=VALUE` leaves it.
+fn among_arguments(server: &Server, problem: &Problem) -> Option<Problem> {
+    let words: Vec<(&Field, WordKind)> = server.words().collect();
+    // Before the server's own name, a program such as `env` may read them.
+    let own =
+        words.iter().rev().take_while(|(_, kind)| matches!(kind, WordKind::Value | WordKind::Flag));
+    let assigned = own.filter_map(|(word, _)| Some(word.value.split_once('=')?.0.to_owned()));
+    let variables: Vec<String> = assigned.filter(|name| problem.variables.contains(name)).collect();
+    (!variables.is_empty())
+        .then(|| Problem { variables, ..recast(problem, Situation::VariableAmongArguments) })
+}
+
+fn in_env_of_remote(server: &Server, problem: &Problem) -> Option<Problem> {
+    let entry = server.entry.value().filter(|entry| entry.get("oauth").is_none())?;
+    let sends_nothing = matches!(server.key_sent(), KeySent::No | KeySent::PerhapsInUrl);
+    // Where a sign-in is offered, that may be all that is wanted.
+    let may_sign_in = problem.cause() == Cause::OauthRequired
+        && !problem.is_worded_as(KnownWording::NoRegistration);
+    (sends_nothing && !may_sign_in && holds_what_is_missed(entry.get("env")?, server, problem))
+        .then(|| recast(problem, Situation::KeyInEnvOfRemote))
+}
+
+fn header_without_colon(server: &Server, problem: &Problem) -> Option<Problem> {
+    let words = server.endpoint();
+    let lacks_colon = |pair: &[&str]| {
+        pair[0] == "--header" && !pair[1].contains(':') && !pair[1].starts_with('$')
+    };
+    (CommandLine::of(server).is_bridge() && words.windows(2).any(lacks_colon))
+        .then(|| recast(problem, Situation::HeaderWithoutColon))
+}
+
+/// Quotes as a shell or an env file takes them off, and no host does.
+fn key_in_quotes(server: &Server, problem: &Problem) -> Option<Problem> {
+    pattern!(QUOTED = r#"^(Bearer )?(?:"([^"]+)"|'([^']+)')$"#);
+    let is_quoted = |field: &&Field| {
+        field.is_credential && field.references.is_empty() && QUOTED.is_match(&field.value)
+    };
+    let field =
+        server.fields.iter().find(is_quoted).filter(|_| problem.cause() == Cause::AuthRejected)?;
+    let bare = QUOTED.replace(&field.value, "$1$2$3").into_owned();
+    let found = recast(problem, Situation::KeyInQuotes { keys: field.part.key()?.into() });
+    Some(found.with_remedy(Some(Change::Tidy(field.part.clone(), bare))))
+}
+
+fn paths_in_one_argument(server: &Server, problem: &Problem) -> Option<Problem> {
+    let mut arguments = server.fields.iter().filter(|it| matches!(it.part, Part::Argument(_)));
+    arguments
+        .any(|argument| argument.value.contains(",/") || argument.value.matches(":\\").count() > 1)
+        .then(|| recast(problem, Situation::PathsInOneArgument))
+}

@@ -1,0 +1,92 @@
+//! Rules that say more of a problem, and leave its severity as it is.
+
+use super::context::Context;
+use super::{Decision, Judged, Note};
+use crate::base::{App, Certainty, text};
+use crate::config::Server;
+use crate::correlate::problem::{observed, refusal};
+use crate::rules::causes::Cause;
+use crate::scan::Step;
+
+/// An echoed placeholder, a `wrap` record or a probe shows what really arrived.
+pub fn seen_by_the_server(context: Context, judged: &Judged) -> Option<Decision> {
+    (observed::shows_what_arrived(judged.logged_at?.fault) || context.case.is_probe())
+        .then_some(Decision::Confirm)
+}
+
+/// A probe that launched the server has itself handed over what the config predicts.
+pub fn seen_by_the_probe(context: Context, judged: &Judged) -> Option<Decision> {
+    (context.case.is_probe() && context.subject.was_launched() && judged.is_live())
+        .then_some(Decision::Confirm)
+}
+
+/// The log says "sign in" where a key was refused, or "401" where none was sent.
+pub fn refusal_explained(context: Context, judged: &Judged) -> Option<Decision> {
+    let (fault, server) = (judged.logged_at?.fault, context.subject.definition);
+    let refused = refusal::is_refused_key_behind_sign_in(fault, server)
+        .then_some(Note::RefusedKeyLedToSignIn);
+    refused
+        .or_else(|| refusal::is_refusal_without_key(fault, server).then_some(Note::NoKeySent))
+        .map(Decision::AddNote)
+}
+
+/// The log tells only of Cowork's copy of the server, or not of the call's result.
+pub fn partial_evidence(_: Context, judged: &Judged) -> Option<Decision> {
+    let fault = judged.logged_at?.fault;
+    match (fault.step, fault.certainty) {
+        (Step::PoolStart, _) => Some(Decision::AddNote(Note::OnlyCoworksCopy)),
+        (Step::Call, Certainty::Likely) => Some(Decision::AddNote(Note::ResultNotLogged)),
+        _ => None,
+    }
+}
+
+/// Several plugins have a server of the logged name.
+pub fn plugin_is_a_guess(context: Context, judged: &Judged) -> Option<Decision> {
+    (judged.logged_at.is_some() && context.subject.is_guess)
+        .then_some(Decision::AddNote(Note::PluginIsAGuess))
+}
+
+/// The logs are of several projects, so the problem's own is named.
+pub fn one_project_of_several(context: Context, judged: &Judged) -> Option<Decision> {
+    let own = judged.logged_at?.key.project.as_ref()?;
+    let mut projects =
+        context.case.logs.server_logs.keys().filter_map(|other| other.project.as_ref());
+    projects.any(|other| other != own).then(|| Decision::AddNote(Note::InProject(own.clone())))
+}
+
+/// The entry of a live problem under Claude Code.
+fn claude_codes_entry<'a>(context: Context<'_, 'a>, judged: &Judged) -> Option<&'a Server> {
+    context
+        .subject
+        .definition
+        .filter(|_| context.subject.app == Some(App::ClaudeCode) && judged.is_live())
+}
+
+/// The entry has `cwd` or `envFile`, which would have helped and which Claude Code ignores.
+pub fn ignored_key(context: Context, judged: &Judged) -> Option<Decision> {
+    let helps = [
+        ("cwd", [Cause::ModuleNotFound, Cause::PathNotFound]),
+        ("envFile", [Cause::EnvUnset, Cause::CredentialMissing]),
+    ];
+    let (key, _) =
+        helps.into_iter().find(|(_, causes)| causes.contains(&judged.problem.cause()))?;
+    claude_codes_entry(context, judged)?
+        .entry
+        .value()?
+        .get(key)
+        .map(|_| Decision::AddNote(Note::IgnoredKey(key)))
+}
+
+/// A refused key comes from this shell, and the claude that failed may have been started without it.
+pub fn key_from_the_shell(context: Context, judged: &Judged) -> Option<Decision> {
+    let is_refused = judged.problem.cause() == Cause::AuthRejected && !context.case.is_probe();
+    let server = claude_codes_entry(context, judged).filter(|_| is_refused)?;
+    let around = &context.case.local.as_ref()?.around;
+    let references =
+        server.fields.iter().filter(|it| it.is_credential).flat_map(|it| &it.references);
+    let names = references.map(|it| it.name.clone());
+    let in_shell = text::distinct(
+        names.filter(|name| !around.settings.contains_key(name) && around.in_shell(name).is_some()),
+    );
+    (!in_shell.is_empty()).then_some(Decision::AddNote(Note::KeyFromShell(in_shell)))
+}

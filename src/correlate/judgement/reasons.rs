@@ -1,0 +1,59 @@
+//! The reasons that a judgement gives. `report` has the words for each.
+
+use crate::base::Build;
+use crate::correlate::problem::{Reach, Severity};
+
+/// Why a problem is only a note, or is past.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Remark {
+    FailedOtherwiseSince,
+    NoLongerStarted,
+    Removed,
+    NotSeenSince,
+    Aged,
+    ConfigChanged,
+    OnlyMentioned,
+    CallSucceeded,
+    Connects,
+    /// It connected, and what it needs may have gone since.
+    ConnectedEarlier,
+    /// It connects from the user's own entry in `file`. Without that, it would have this `severity`.
+    WorkedAround {
+        file: String,
+        severity: Severity,
+    },
+    OnlyInTheCopy,
+    AnotherVersionWorks,
+    SendersRedaction,
+    NotKnownFromFiles,
+    Allowed,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Note {
+    ConfigStillHasIt,
+    OnlyRestartLeft,
+    ChangedByHand,
+    /// With the name of the project's log folder.
+    InProject(String),
+    RefusedKeyLedToSignIn,
+    NoKeySent,
+    /// The key comes from these variables, which only the shell sets.
+    KeyFromShell(Vec<String>),
+    /// The entry has this key, and Claude Code does not read it.
+    IgnoredKey(&'static str),
+    OnlyCoworksCopy,
+    ResultNotLogged,
+    PluginIsAGuess,
+    AssumedCowork,
+    RuleLastSeenOn {
+        known: Build,
+        this: Build,
+    },
+    RestsOnOneReport(Build),
+    OwnEntryLacks {
+        file: String,
+        names: Vec<String>,
+    },
+    Affects(Reach),
+}

@@ -1,0 +1,127 @@
+//! When a fault that nothing cleared no longer matters.
+
+use chrono::TimeDelta;
+
+use super::clearing::{later_handshake, same_launcher};
+use super::context::{Context, LoggedFault};
+use super::{Decision, Judged, Remark};
+use crate::base::Certainty;
+use crate::collect::Origin;
+use crate::correlate::join::chronology::{ONE_LAUNCH, ONE_PAIR};
+use crate::correlate::join::presence::{Gone, launches, why_gone};
+use crate::rules::causes::{Cause, Wording};
+use crate::scan::{Fault, Launcher, Line, Step};
+
+/// A passing fault turns stale after this long.
+const A_WEEK: TimeDelta = TimeDelta::days(7);
+
+/// The server is switched off, removed or no longer started, so none of its problems matters.
+pub fn server_is_gone(context: Context, judged: &Judged) -> Option<Decision> {
+    context.current_fault(judged)?;
+    Some(Decision::MarkStale(match why_gone(context.case, context.subject)? {
+        Gone::SwitchedOff => Remark::NoLongerStarted,
+        Gone::Removed => Remark::Removed,
+        Gone::NotSeenSince => Remark::NotSeenSince,
+    }))
+}
+
+pub fn failed_otherwise_since(context: Context, judged: &Judged) -> Option<Decision> {
+    is_superseded(context.current_fault(judged)?)
+        .then_some(Decision::MarkStale(Remark::FailedOtherwiseSince))
+}
+
+pub fn aged(context: Context, judged: &Judged) -> Option<Decision> {
+    has_aged(context.current_fault(judged)?).then_some(Decision::MarkStale(Remark::Aged))
+}
+
+/// The host logs no success that could clear the problem, and has not repeated it.
+pub fn not_logged_since(context: Context, judged: &Judged) -> Option<Decision> {
+    let logged = context.current_fault(judged)?;
+    (pool_has_kept_quiet(logged) || is_absent_from_later_sessions(logged))
+        .then_some(Decision::MarkStale(Remark::NotSeenSince))
+}
+
+/// The live config no longer has what Cowork warned about, and the app has restarted since.
+pub fn left_the_config(context: Context, judged: &Judged) -> Option<Decision> {
+    let logged =
+        context.current_fault(judged).filter(|_| context.case.machine.origin == Origin::Located)?;
+    let was_restarted =
+        || logged.case.logs.app_starts.iter().any(|start| logged.precedes(&start.line));
+    (has_left_the_config(logged) && was_restarted())
+        .then_some(Decision::MarkStale(Remark::ConfigChanged))
+}
+
+/// The latest launch's cause is the current one.
+fn is_superseded(logged: LoggedFault) -> bool {
+    let is_other_failure = |later: &&Fault| {
+        let is_notice =
+            later.wording.is_some_and(Wording::is_notice) || later.cause == Cause::FailureCached;
+        later.certainty == Certainty::Certain && later.cause != logged.fault.cause && !is_notice
+    };
+    let faults = same_launcher(logged).flat_map(|log| &log.faults);
+    logged.key.launcher != Launcher::Unknown
+        && faults
+            .filter(is_other_failure)
+            .any(|later| takes_its_place(logged, later) && is_in_later_launch(logged, later))
+}
+
+fn takes_its_place(logged: LoggedFault, later: &Fault) -> bool {
+    let was_mended =
+        || logged.log.handshake.as_ref().is_some_and(|line| logged.time.follows(&later.last, line));
+    match (logged.fault.step, later.step) {
+        (Step::Config, _) => false,
+        // Once the server starts again, it is as it was before.
+        (Step::Call | Step::List, Step::Start) => !was_mended(),
+        (Step::Run, Step::Start) => true,
+        // A later failure of another kind did not test the key.
+        (Step::Call, Step::Call) => {
+            !logged.fault.cause.is_about_credentials() || later.cause.is_about_credentials()
+        }
+        (earlier, later) => earlier == later,
+    }
+}
+
+fn is_in_later_launch(logged: LoggedFault, later: &Fault) -> bool {
+    match later.step {
+        Step::Call | Step::List => {
+            later.launch.as_ref().is_some_and(|launch| logged.precedes(launch))
+        }
+        _ if !later.cause.is_plain() => logged.precedes(&later.last),
+        // mcp.log tells of the same failure without the stderr that explains it.
+        _ if later.stderr.is_empty() => logged.precedes_by(&later.last, ONE_LAUNCH),
+        _ if later.last.time.is_none() => logged.precedes(&later.last),
+        _ => logged.precedes_by(&later.last, ONE_PAIR),
+    }
+}
+
+/// Age is measured against the newest entry of the logs, and never the clock.
+fn has_aged(logged: LoggedFault) -> bool {
+    let mut newest = logged.case.logs.files.iter().filter_map(|file| file.newest);
+    logged.fault.cause.is_transient()
+        && later_handshake(logged).is_some()
+        && newest.any(|time| logged.time.has_passed(&logged.fault.last, time, A_WEEK))
+}
+
+/// The chat's log tells of the pool's failures, and not of its successes.
+fn pool_has_kept_quiet(logged: LoggedFault) -> bool {
+    logged.fault.step == Step::PoolStart
+        && later_handshake(logged).is_some_and(|line| logged.precedes_by(line, ONE_LAUNCH))
+}
+
+/// For what Claude Code logs about no server, such as a tool that the model's API refuses.
+fn is_absent_from_later_sessions(logged: LoggedFault) -> bool {
+    let is_later_session = |launch: &&Line| {
+        launch.file != logged.fault.last.file && logged.precedes_by(launch, ONE_LAUNCH)
+    };
+    logged.subject.name.is_none()
+        && logged.key.launcher == Launcher::Code
+        && launches(logged.case, logged.subject).iter().any(is_later_session)
+}
+
+/// Cowork warned about variables that the config at hand no longer refers to.
+pub fn has_left_the_config(logged: LoggedFault) -> bool {
+    (logged.fault.step, logged.key.launcher) == (Step::Config, Launcher::Pool)
+        && logged.subject.definition.is_some()
+        && !logged.is_still_predicted
+        && !logged.fault.names.is_empty()
+}

@@ -1,0 +1,190 @@
+//! The fourth step: what to do about a problem. A [`Plan`] is data. `report` prints its steps, and
+//! `repair` applies its edit.
+
+mod advice;
+pub mod edit;
+pub mod entry;
+
+pub use advice::Audience;
+pub use edit::{Consent, PlannedEdit};
+
+use super::join::Subject;
+use super::judgement::own_entry::is_mended_by_own_entry;
+use super::judgement::{Judged, Note, Repair};
+use super::problem::Problem;
+use crate::base::App;
+use crate::collect::Case;
+use crate::config::{Change, Part, Remedy, Scope, Server};
+use crate::rules::causes::{Advice, Cause};
+use crate::rules::hosts::CommandLine;
+use crate::scan::{Channel, Line};
+
+#[derive(Debug, Clone, Default)]
+pub struct Plan {
+    /// Ways to mend the problem by hand, the best first.
+    pub fixes: Vec<Fix>,
+    /// The edit that `mcpwhy fix` can make.
+    pub edit: Option<PlannedEdit>,
+}
+
+/// One way to mend a problem.
+#[derive(Debug, Clone)]
+pub struct Fix {
+    pub steps: Vec<FixStep>,
+}
+
+#[derive(Debug, Clone)]
+pub enum FixStep {
+    /// One of the cause's own pieces of advice.
+    Advise(&'static Advice),
+    Apply(Remedy),
+    /// Start the server through `mcpwhy wrap`, with its secrets in a file.
+    Wrap,
+    /// The env file that `wrap` reads for it.
+    AddToEnvFile(String),
+    CheckEnvFile(String),
+    /// The user's own copy of a plugin's entry lacks these.
+    SupplyInCopy(Vec<String>),
+    ApproveOnce,
+    AskAuthor,
+    /// See for itself what no log shows.
+    Probe,
+    Restart,
+    /// `mcpwhy fix` has mended it, and the entry still holds that edit.
+    OnlyRestart,
+    /// The config has changed by other hands, and only the next start can tell whether that helped.
+    RestartAndSee,
+}
+
+impl Fix {
+    fn of(step: FixStep) -> Fix {
+        Fix { steps: vec![step] }
+    }
+
+    fn then_restart(step: FixStep) -> Fix {
+        Fix { steps: vec![step, FixStep::Restart] }
+    }
+}
+
+impl Plan {
+    pub fn for_author(problem: &Problem) -> Plan {
+        Plan { fixes: advice::fixes(problem, &Audience::AUTHOR), edit: None }
+    }
+
+    pub fn for_user(case: &Case, subject: &Subject, judged: &Judged) -> Plan {
+        if !judged.judgement.is_current() {
+            return Plan::default();
+        }
+        if let Some(last_step) = what_is_left(judged) {
+            return Plan { fixes: vec![last_step], edit: None };
+        }
+        let problem = &judged.problem;
+        let in_env_file = subject.definition.and_then(|server| in_env_file(server, problem));
+        let remedy = in_env_file.is_none().then(|| edit::remedy(case, subject, problem)).flatten();
+        let edit = remedy.clone().and_then(|remedy| PlannedEdit::of(case, subject, judged, remedy));
+        let direct = in_env_file.or(remedy.map(|remedy| Fix::then_restart(FixStep::Apply(remedy))));
+        Plan { fixes: with_alternatives(direct, case, subject, problem), edit }
+    }
+
+    pub fn is_fixable(&self) -> bool {
+        self.edit.is_some()
+    }
+}
+
+/// The one thing left to do, where the user or `mcpwhy fix` has done the rest.
+fn what_is_left(Judged { judgement, .. }: &Judged) -> Option<Fix> {
+    let restart = judgement.repair.map(|repair| match repair {
+        Repair::ByFix => Fix::of(FixStep::OnlyRestart),
+        Repair::ByHand => Fix::of(FixStep::RestartAndSee),
+    });
+    restart.or_else(|| {
+        judgement.notes.iter().find_map(|note| match note {
+            Note::OwnEntryLacks { names, .. } => {
+                Some(Fix::then_restart(FixStep::SupplyInCopy(names.clone())))
+            }
+            _ => None,
+        })
+    })
+}
+
+/// The fix that the entry itself determines, among the cause's general advice.
+fn with_alternatives(
+    direct: Option<Fix>,
+    case: &Case,
+    subject: &Subject,
+    problem: &Problem,
+) -> Vec<Fix> {
+    let wrap = may_wrap(subject.definition, problem).then(|| Fix::of(FixStep::Wrap));
+    if is_mended_by_own_entry(subject, problem) {
+        return direct.into_iter().chain(wrap).chain([Fix::of(FixStep::AskAuthor)]).collect();
+    }
+    let mut advice = advice::fixes(problem, &Audience::of(case, subject));
+    if problem.cause() == Cause::PendingApproval && problem.remedy.is_some() {
+        advice.push(Fix::of(FixStep::ApproveOnce));
+    } else if problem.remedy.is_some() {
+        // A check's own edit says all that the advice would.
+        advice.clear();
+    }
+    let place = if direct.as_ref().is_some_and(is_last_resort) { advice.len() } else { 0 };
+    let mut fixes = advice;
+    fixes.splice(place..place, direct);
+    fixes.extend(wrap);
+    if would_a_probe_help(case, subject, problem) {
+        // A probe would only repeat a tool's error that is quoted already, unless that is a bare code.
+        let is_quoted = |line: &Line| line.channel == Channel::CallError && line.text.contains(' ');
+        let place = if problem.evidence.quotes.iter().any(is_quoted) { fixes.len() } else { 0 };
+        fixes.insert(place, Fix::of(FixStep::Probe));
+    }
+    fixes
+}
+
+/// By hand, Claude Code's own dialog is easier than an approval in a file, and a variable in the
+/// shell is easier than a copy of the team's entry.
+fn is_last_resort(fix: &Fix) -> bool {
+    match fix.steps.first() {
+        Some(FixStep::Apply(Remedy::Approve)) => true,
+        Some(FixStep::Apply(Remedy::LocalCopy(changes))) => {
+            matches!(changes[..], [Change::Fill(..), ..])
+        }
+        _ => false,
+    }
+}
+
+fn would_a_probe_help(case: &Case, subject: &Subject, problem: &Problem) -> bool {
+    let can_probe =
+        subject.definition.is_some_and(Server::starts) && case.has_mcpwhy && !case.is_probe();
+    can_probe
+        && problem.cause().is_plain()
+        && problem.wording().is_none_or(|it| it.fixes.is_empty())
+}
+
+fn is_only_in_env(problem: &Problem) -> bool {
+    problem.fields().iter().all(|field| matches!(field.part, Part::Env(_)))
+}
+
+/// For a server whose values come from `wrap`'s env file.
+fn in_env_file(server: &Server, problem: &Problem) -> Option<Fix> {
+    use Cause::*;
+    let file = CommandLine::of(server).wrap_option("--env-file")?.to_owned();
+    if matches!(problem.cause(), AuthRejected | CredentialMalformed) {
+        return Some(Fix::then_restart(FixStep::CheckEnvFile(file)));
+    }
+    let lacks_a_value =
+        matches!(problem.cause(), EnvNotExpanded | EnvUnset | EnvNotInherited | CredentialMissing);
+    (lacks_a_value && is_only_in_env(problem))
+        .then(|| Fix::then_restart(FixStep::AddToEnvFile(file)))
+}
+
+/// `wrap` never puts a value into an argument, and an extension's manifest is not the user's to edit.
+fn may_wrap(server: Option<&Server>, problem: &Problem) -> bool {
+    let is_editable = |server: &Server| {
+        !server.is_remote()
+            && server.owner.scope != Scope::Extension
+            && CommandLine::of(server).wrap_option("--env-file").is_none()
+            && (server.owner.app != Some(App::ClaudeCode) || problem.cause() == Cause::EnvUnset)
+    };
+    matches!(problem.cause(), Cause::EnvNotExpanded | Cause::EnvUnset)
+        && !problem.variables.is_empty()
+        && is_only_in_env(problem)
+        && server.is_some_and(is_editable)
+}
