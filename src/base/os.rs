@@ -54,6 +54,13 @@ impl Os {
         all.get(name).or_else(|| (self == Os::Windows).then(any_case)?).map(String::as_str)
     }
 
+    /// The system that a line gives away, by a path or by a shell's own words.
+    pub fn shown_by(line: &str) -> Option<Os> {
+        let on_windows = ["as an internal or external command", r"\\wsl", r"\node_modules\"];
+        Os::from_paths(line)
+            .or(on_windows.iter().any(|sign| line.contains(sign)).then_some(Os::Windows))
+    }
+
     /// The system that a text's paths give away.
     pub fn from_paths(text: &str) -> Option<Os> {
         memchr::memchr2(b'/', b'\\', text.as_bytes())?;

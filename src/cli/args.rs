@@ -13,8 +13,8 @@ use crate::rules::causes::Cause;
 const AFTER_HELP: &str = "\
 Examples:
   mcpwhy                      Diagnose this machine
-    mcpwhy probe NAME           Start a server as its host would
-    mcpwhy fix                  Mend the configs, after asking
+  mcpwhy probe NAME           Start a server as Claude would
+  mcpwhy fix                  Fix the configs, after asking
   mcpwhy ticket.zip           Diagnose what somebody sent
   mcpwhy bundle               Write a redacted zip to send to support
   mcpwhy check my-plugin      Lint a plugin before its release
@@ -41,9 +41,9 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Start a server as its host would, and see what no log shows
+    /// Start a server as Claude would, and see what no log shows
     Probe(probe::Arguments),
-    /// Make the edits that mend a server, after showing each and asking
+    /// Make the edits that fix a server, after showing each and asking
     Fix(fix::Arguments),
     /// Lint plugins before release, from their configs alone
     Check(check::Arguments),

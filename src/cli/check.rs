@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::context::{Context, expand_wildcards};
 use super::exit::CommandResult;
+use super::plugin_fix;
 use crate::base::{Os, text};
 use crate::collect::Plugins;
 use crate::correlate::author::CheckOptions;
@@ -25,6 +26,12 @@ pub struct Arguments {
     /// Accept this cause: it becomes a note
     #[arg(long = "allow", value_name = "CAUSE", value_delimiter = ',')]
     allowed: Vec<Cause>,
+    /// Make the safe edits in each plugin's own folder
+    #[arg(long)]
+    fix: bool,
+    /// With --fix: show the edits, and change nothing
+    #[arg(long, requires = "fix")]
+    dry_run: bool,
 }
 
 pub fn run(context: Context, arguments: &Arguments) -> CommandResult {
@@ -34,7 +41,12 @@ pub fn run(context: Context, arguments: &Arguments) -> CommandResult {
         allowed: arguments.allowed.clone(),
         server: context.common.server.clone(),
     };
-    let found = Plugins::find(&expand_wildcards(&arguments.paths), options.only_system());
+    let paths = expand_wildcards(&arguments.paths);
+    if arguments.fix {
+        context.common.format_among(&[], "check --fix")?;
+        plugin_fix::run(context, &paths, &options, arguments.dry_run)?;
+    }
+    let found = Plugins::find(&paths, options.only_system());
     let checked = correlate::author::check(&found, &options);
     context.show(&report::check::report(&found, &checked, &options))
 }

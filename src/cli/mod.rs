@@ -14,6 +14,7 @@ mod explorer;
 mod fix;
 mod output;
 mod paths;
+mod plugin_fix;
 mod probe;
 mod prompt;
 mod schema;

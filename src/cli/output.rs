@@ -6,10 +6,12 @@ use std::time::Duration;
 use anstream::{AutoStream, ColorChoice};
 use colored::Colorize;
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
+use terminal_size::Width;
 
 use crate::base::limits;
 use crate::report::message;
 use crate::report::redact::Redactor;
+use crate::report::render::wrap;
 use crate::scan::progress;
 
 pub struct Output(ColorChoice);
@@ -19,6 +21,9 @@ impl Output {
         // colored and anstream rank the colour variables differently. So colored always styles, and anstream
         // alone decides what reaches the terminal.
         colored::control::set_override(true);
+        if let Some((Width(columns), _)) = terminal_size::terminal_size_of(io::stdout()) {
+            wrap::fit_to(columns.into());
+        }
         Output(match color {
             clap::ColorChoice::Auto => ColorChoice::Auto,
             clap::ColorChoice::Always => ColorChoice::Always,

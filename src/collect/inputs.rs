@@ -291,7 +291,12 @@ impl Inputs {
                 if may_hold_config(&plain) {
                     self.secrets.extend(secrecy::secrets(&plain));
                 }
-                let configs = match is_whole && !source.is_log && may_hold_config(&plain) {
+                let configs = match is_whole
+                    && !source.is_log
+                    && (may_hold_config(&plain)
+                        || plain.contains("claude mcp ")
+                        || plain.contains(" Failed to connect"))
+                {
                     true => self.pasted.add_fragments(&Document::new(&source.file, plain)),
                     false => Vec::new(),
                 };

@@ -1,6 +1,6 @@
 //! Finds the plugins and configs under the given paths.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use super::inventory::Disk;
 use crate::base::Omission;
 use crate::base::paths::{name_of, real};
 use crate::base::{App, Os, Unread};
-use crate::config::runner::WordKind;
+use crate::config::runner::{WordKind, is_script_file};
 use crate::config::{
     DiskFact, Document, FactKind, Field, Files, Loaded, Owner, Package, Part, Scope, Server,
     secrecy,
@@ -66,7 +66,17 @@ fn plugin_folder(file: &Path) -> Option<&Path> {
 impl Plugins {
     /// `os` chooses among an extension's `platform_overrides`.
     pub fn find(paths: &[PathBuf], os: Option<Os>) -> Plugins {
+        Plugins::find_with_edits(paths, os, BTreeMap::new())
+    }
+
+    /// `edited` holds files that are read in place of those on the disk.
+    pub fn find_with_edits(
+        paths: &[PathBuf],
+        os: Option<Os>,
+        edited: BTreeMap<PathBuf, Vec<u8>>,
+    ) -> Plugins {
         let mut found = Plugins::default();
+        found.disk.edited_files = edited;
         found.declared.os = os;
         paths.iter().for_each(|path| found.add_path(path));
         found
@@ -117,7 +127,14 @@ impl Plugins {
         };
         let folder = file.parent().unwrap_or(Path::new(""));
         if let Some(extension) = declare_extension(&document, None, self.declared.os) {
-            self.add_package(extension, |inner| folder.join(inner).exists());
+            // An extension is packed after its build, so a checkout may lack what git ignores.
+            let ignored = std::fs::read_to_string(folder.join(".gitignore")).unwrap_or_default();
+            let is_built = |inner: &str| {
+                ignored
+                    .lines()
+                    .any(|line| inner.split('/').next() == Some(line.trim().trim_matches('/')))
+            };
+            self.add_package(extension, |inner| folder.join(inner).exists() || is_built(inner));
         } else if name == "plugin.json" {
             // Without its own folder, it does not show where the files that it names would be.
             let manifest = Some(Arc::clone(&document));
@@ -205,8 +222,17 @@ fn not_shipped(server: &Server, is_shipped: &impl Fn(&str) -> bool) -> Vec<DiskF
         let Some(inner) = roots.iter().find_map(|root| path.strip_prefix(root)) else {
             // It is in the plugin's folder, where no host starts the server.
             let is_lost = server.owner.plugin().is_some() && argument == Some(0);
-            return (is_lost && is_shipped(&path) && !path.starts_with('/'))
-                .then(|| missing(&path));
+            return (is_lost
+                && (is_shipped(&path)
+                    || (is_script_file(&path)
+                        && !path.contains(['$', '~', ':', '%'])
+                        && path.contains('/')))
+                && !path.starts_with('/'))
+            .then(|| DiskFact {
+                found: is_shipped(&path)
+                    .then(|| format!("{}{}", roots[0], path.trim_start_matches("./"))),
+                ..missing(&path)
+            });
         };
         let is_there =
             ["", ".exe", ".js"].iter().any(|ending| is_shipped(&format!("{inner}{ending}")));

@@ -81,10 +81,18 @@ pub fn find<'a>(root: Json<'a>, keys: &[String]) -> Option<Json<'a>> {
     })
 }
 
-/// A member with one of the commas beside it.
+/// A member or an item with one of the commas beside it.
 fn removal(root: Json, keys: &[String]) -> Option<Range<usize>> {
     let (name, above) = keys.split_last()?;
     let object = find(root, above)?;
+    if object.is_array() {
+        let (items, index) = (object.items(), name.parse::<usize>().ok()?);
+        let own = items.get(index)?.span();
+        let next = items.get(index + 1).map(|next| own.start..next.span().start);
+        return next
+            .or_else(|| Some(items.get(index.checked_sub(1)?)?.span().end..own.end))
+            .or(Some(own));
+    }
     let own = object.member(name)?;
     let (start, end) = (own.key.span().start, own.value.span().end);
     let (members, overridden) = object.members_and_overridden();

@@ -92,12 +92,12 @@ fn assignment(line: &str) -> Result<(String, String), &'static str> {
         }
         Some('“' | '‘' | '„') => return Err("has curly quotes; use straight ones, or none"),
         Some('<') if value.ends_with('>') => {
-            return Err("still has a blank, or its < and >, around the value");
+            return Err("still has a placeholder, or its < and >, around the value");
         }
         _ => raw.split(" #").next().unwrap_or(raw).trim(),
     };
     if value.starts_with("<your ") && value.ends_with('>') {
-        return Err("still holds a blank; put your own value in its place");
+        return Err("still holds a placeholder; put your own value in its place");
     }
     Ok((name.to_owned(), value.to_owned()))
 }

@@ -25,6 +25,25 @@ pub enum FlawKind {
         app: App,
         proper: ProperFile,
     },
+    /// Only another editor's config has these servers.
+    OnlyInOtherEditor {
+        editor: &'static str,
+        names: Vec<String>,
+    },
+    /// Only the local scope of another folder has these servers.
+    OnlyInOtherFolder {
+        folder: String,
+        names: Vec<String>,
+    },
+    /// Claude Code refuses to load a plugin with one of these three.
+    PluginNameUnfit,
+    OptionWithoutTitle {
+        option: String,
+    },
+    UnknownKeyInOption {
+        option: String,
+        key: String,
+    },
     /// A message shows servers under the name of a file that Claude Code does not read.
     PastedUnreadFile {
         file: String,

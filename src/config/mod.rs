@@ -18,6 +18,7 @@ mod server;
 mod shape;
 mod standing;
 pub mod syntax;
+mod url;
 
 use std::collections::BTreeMap;
 
@@ -34,6 +35,7 @@ use serde::Serialize;
 pub use server::{Field, KeySent, Mend, Part, REMOTE_TYPES, Server, Snippet, is_remote};
 pub use shape::Shape;
 pub use standing::{Reason, Standing, Status};
+pub use url::UrlInField;
 
 use crate::base::App;
 

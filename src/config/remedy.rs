@@ -1,5 +1,7 @@
 //! An edit that would mend a fault. A report words it, and `mcpwhy fix` applies it.
 
+use std::ops::Range;
+
 use serde_json::Value;
 
 use super::runner::WordKind;
@@ -15,6 +17,13 @@ pub enum Remedy {
     /// The same changes in the user's local-scope copy of a team's entry, since they hold only for this user.
     LocalCopy(Vec<Change>),
     Approve,
+    /// Servers that stand in the file, under these keys, are copied into Claude Code's local scope.
+    Copy {
+        from: Vec<String>,
+        names: Vec<String>,
+    },
+    /// The entry goes, so that the one which it shadows is used.
+    RemoveEntry,
     /// The plain mends of a file that is not JSON.
     Syntax,
     /// The same text as UTF-8 without a mark.
@@ -49,7 +58,16 @@ pub enum Change {
 
     Remove(Slot),
     /// One of the entry's keys, and its right name.
-    RenameKey(&'static str, &'static str),
+    RenameKey(String, &'static str),
+    /// A variable under `env`, and its right name.
+    RenameVariable(String, String),
+    RemoveArguments(Range<usize>),
+    /// A harmless piece of a field, and what takes its place. The rest of the field may be private.
+    Replace(Part, String, String),
+    /// Percent-encodes the password of the URL in a field.
+    EncodePassword(Part),
+    /// A new password for the URL in a field, which is asked for.
+    SupplyPassword(Part),
     InsertArguments(usize, Vec<String>),
     /// The values of the field's references to these variables, in their place.
     Fill(Part, Vec<String>),

@@ -97,7 +97,7 @@ const SYNTAXES: &[Syntax] = {
         syntax(Runner::Shell, "sh bash zsh dash ksh fish", "", &[(ShellCode, "-c -lc -ic -lic -ilc -ec")], Script),
         syntax(Runner::Shell, "powershell pwsh", "",
             &[(ShellCode, "-c -Command -command"), (Script, "-File"), (Name, "-ExecutionPolicy")], Script),
-        syntax(Runner::Relay, "cmd env exec sudo nohup", "/c /C /k /d /s /q", &[(Name, "-u")], Program),
+        syntax(Runner::Relay, "cmd env exec sudo nohup", "/c /C /k /d /s /q C:/", &[(Name, "-u")], Program),
         syntax(Runner::Relay, "mcpwhy", "wrap", &[(Name, "--name"), (Value, "--var --env-file")], Program),
         syntax(Runner::Relay, "conda mamba micromamba", "run", &[(Name, "-n --name"), (Value, "-p --prefix")], Program),
         syntax(Runner::Relay, "op doppler infisical bundle", "run exec", &[(Value, "--env-file -p --project -c --config")], Program),
@@ -236,6 +236,15 @@ pub fn shell_words(line: &str) -> impl Iterator<Item = regex::Match<'_>> {
         WORD = r#"[;&|\n]+|(?:"[^"]*"?|'[^']*'?|\\ |[^ \t\r\n;&|"'])(?:"[^"]*"?|'[^']*'?|\\ |[&|;][^ &|]|[^ \t\r\n;&|"'])*"#
     );
     WORD.find_iter(line)
+}
+
+/// A name as a variable can have it: `ACME_KEY` for `acme-key`.
+pub fn as_identifier(name: &str) -> String {
+    if is_identifier(name) {
+        name.to_owned()
+    } else {
+        name.replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_uppercase()
+    }
 }
 
 #[cfg(test)]

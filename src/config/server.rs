@@ -2,13 +2,13 @@
 
 use chrono::NaiveDateTime;
 
-use super::Reason;
 use super::runner::{self, Runner, WordKind, WordReader};
 use super::secrecy::{self, Role, RoleReader, is_credential};
 use super::{
     DeclaredOption, DiskFact, Excerpt, FactKind, Flaw, Json, Owner, Reference, Standing, Status,
     references,
 };
+use super::{Reason, UrlInField};
 use crate::base::{Os, text};
 
 /// A piece of a config file, and where it starts.
@@ -95,6 +95,8 @@ pub struct Field {
     pub references: Vec<Reference>,
     /// Its name, or the flag before it, says that it holds a credential.
     pub is_credential: bool,
+    /// It holds a URL whose password needs percent-encoding. Masking hides that, so a bundle stores it.
+    pub has_cut_password: bool,
     /// How much of it may be shown.
     pub role: Role,
     /// Its JSON string's bytes in the entry.
@@ -102,6 +104,17 @@ pub struct Field {
 }
 
 impl Field {
+    pub fn url(&self) -> Option<UrlInField<'_>> {
+        UrlInField::find(&self.value)
+    }
+
+    /// The two sides of an argument such as `--flag=value`.
+    pub fn flag_and_value(&self) -> Option<(&str, &str)> {
+        self.value.split_once('=').filter(|(flag, _)| {
+            matches!(self.part, Part::Argument(_)) && flag.starts_with("--") && !flag.contains(' ')
+        })
+    }
+
     pub fn is_remote(&self) -> bool {
         matches!(self.part, Part::Url | Part::Header(_))
     }
@@ -233,6 +246,18 @@ impl Server {
         self.fields.iter().find(|field| field.part == *part)
     }
 
+    /// The flag whose value an argument is or holds.
+    pub fn flag_of(&self, part: &Part) -> Option<&str> {
+        let Part::Argument(index) = part else { return None };
+        let field = self.field(part)?;
+        let before = || {
+            Some(&*self.field(&Part::Argument(index.checked_sub(1)?))?.value).filter(|it| {
+                it.starts_with("--") && !it.contains(['=', ' ']) && !field.value.starts_with('-')
+            })
+        };
+        field.flag_and_value().map(|(flag, _)| flag).or_else(before)
+    }
+
     pub fn disk_fact(&self, kind: FactKind) -> Option<&DiskFact> {
         self.disk_facts.iter().find(|fact| fact.kind == kind)
     }
@@ -341,6 +366,7 @@ fn fields(entry: Json, replacement: Option<Json>) -> Vec<Field> {
         fields.push(Field {
             part,
             references: references(&value),
+            has_cut_password: UrlInField::find(&value).is_some_and(|url| url.has_cut_password()),
             is_credential,
             role,
             value,

@@ -25,7 +25,7 @@ pub use diagnosis::filter::{Filter, Unmatched, keep_only, servers_called};
 pub use diagnosis::{Assessment, Diagnosis, EvidenceRequest, Finding, Gap, Verdict};
 pub use join::Subject;
 pub use judgement::{Basis, Note, Remark, State};
-pub use plan::{Audience, Consent, Fix, FixStep, Plan};
+pub use plan::{Consent, Facts, Fix, FixStep, Plan};
 pub use problem::{Problem, Severity};
 
 use crate::base::time::Zone;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::change::{edits_of, set};
 use super::edited::SHARED_FILE;
 use super::entry::RealValues;
 use super::exposure::consent_for_secret;
@@ -11,11 +12,10 @@ use super::values::{Doubt, Shell, ShellValue, ValueSource, WantedValue};
 use super::{EditedFiles, FileEdit, Skip};
 use crate::base::paths::join;
 use crate::collect::{Case, OwnMachine};
+use crate::config::Status;
 use crate::config::edit::{Edit, Keys, find};
 use crate::config::secrecy::{self, looks_secret};
-use crate::config::{
-    Change, Destination, Field, Json, Part, Reference, Remedy, Scope, Server, Slot,
-};
+use crate::config::{Change, Destination, Field, Json, Part, Reference, Remedy, Scope, Server};
 use crate::correlate::plan::entry::{Entry, filled};
 use crate::correlate::plan::{Consent, PlannedEdit};
 use crate::rules::hosts::CommandLine;
@@ -43,30 +43,14 @@ pub struct Applied {
 
 /// A change with its value, where it needed one from the user.
 struct Resolved {
-    /// Its keys start at the entry.
-    edit: Edit,
+    /// Their keys start at the entry.
+    edits: Vec<Edit>,
     /// It holds a value that is this user's alone.
     is_personal: bool,
 }
 
 fn keys<T: AsRef<str>>(above: &[T], below: &[&str]) -> Keys {
     above.iter().map(AsRef::as_ref).chain(below.iter().copied()).map(str::to_owned).collect()
-}
-
-fn keys_of(slot: &Slot) -> Keys {
-    let keys = |keys: &[&str]| keys.iter().map(|key| (*key).to_owned()).collect();
-    match slot {
-        Slot::Key(key) => keys(&[key]),
-        Slot::Field(Part::Command) => keys(&["command"]),
-        Slot::Field(Part::Url) => keys(&["url"]),
-        Slot::Field(Part::Argument(index)) => keys(&["args", &index.to_string()]),
-        Slot::Field(Part::Env(key)) => keys(&["env", key]),
-        Slot::Field(Part::Header(key)) => keys(&["headers", key]),
-    }
-}
-
-fn set(part: &Part, text: String) -> Edit {
-    Edit::Set(keys_of(&Slot::Field(part.clone())), Value::String(text))
 }
 
 impl<'a> Editor<'a> {
@@ -99,6 +83,8 @@ impl<'a> Editor<'a> {
             (Remedy::Entry(changes), Some(server)) => self.change_entry(server, changes, false),
             (Remedy::LocalCopy(changes), Some(server)) => self.change_entry(server, changes, true),
             (Remedy::CopyToDesktop, Some(server)) => self.copy_to_desktop(server),
+            (Remedy::Copy { from, names }, _) => self.copy_entries(file, from, names),
+            (Remedy::RemoveEntry, Some(server)) => self.remove_entry(server),
             (Remedy::Approve, Some(server)) => self.approve(server),
             (_, None) => Err(Skip::NoPlace),
         }?;
@@ -198,6 +184,30 @@ impl<'a> Editor<'a> {
         keys(&["projects", &self.case.inventory.project_key, SERVERS], &[])
     }
 
+    fn copy_entries(&mut self, file: &Path, from: &[String], names: &[String]) -> Result<(), Skip> {
+        for name in names {
+            let entry = self.at(file, &keys(from, &[name]))?.ok_or(Skip::NoPlace)?;
+            self.add(
+                &self.local.global_config,
+                Edit::SetText(keys(&self.local_scope(), &[name]), entry.clone()),
+            )?;
+            self.entries.push((name.clone(), entry));
+        }
+        Ok(())
+    }
+
+    fn remove_entry(&mut self, server: &Server) -> Result<(), Skip> {
+        let is_shadowed = |other: &&Server| {
+            other.name == server.name && other.standing.status == Status::Shadowed
+        };
+        for other in self.case.inventory.declared.servers.iter().filter(is_shadowed) {
+            self.entries.extend(
+                other.entry.value().map(|entry| (other.name.clone(), entry.raw().to_owned())),
+            );
+        }
+        self.edit(server.entry.file.as_ref(), Edit::Remove(self.place_of(server)?))
+    }
+
     fn move_entries(
         &mut self,
         file: &Path,
@@ -258,7 +268,10 @@ impl<'a> Editor<'a> {
         {
             (file, entry) = (self.local.global_config.clone(), self.copy_to_local_scope(server)?);
         }
-        resolved.into_iter().try_for_each(|it| self.edit(&file, it.edit.under(&entry)))
+        resolved
+            .into_iter()
+            .flat_map(|it| it.edits)
+            .try_for_each(|edit| self.edit(&file, edit.under(&entry)))
     }
 
     /// A local-scope entry starts without approval, so only a server that has it is copied.
@@ -290,13 +303,6 @@ impl<'a> Editor<'a> {
 
     fn resolve(&mut self, server: &Server, change: &Change) -> Result<Resolved, Skip> {
         let edit = match change {
-            Change::Set(slot, value) => Edit::Set(keys_of(slot), value.clone()),
-            Change::RenameKey(old, new) => Edit::Rename(keys(&[old], &[]), (*new).to_owned()),
-            Change::Remove(slot) => Edit::Remove(keys_of(slot)),
-            Change::InsertArguments(index, words) => {
-                Edit::Insert(keys(&["args"], &[]), *index, words.clone())
-            }
-            Change::Tidy(part, text) => set(part, text.clone()),
             Change::Fill(part, names) => {
                 let field = server.field(part).ok_or(Skip::NoPlace)?;
                 let launch = CommandLine::of(server);
@@ -312,12 +318,30 @@ impl<'a> Editor<'a> {
                     )?,
                 )
             }
+            Change::SupplyPassword(part) => return self.supplied_password(server, part),
             Change::Supply(part, name) => return self.supplied(server, part, name, None),
             Change::SupplyIfRefused(part, name) => {
                 return self.supplied(server, part, name, Some(Doubt::OneOfSeveral));
             }
+            plain => {
+                return Ok(Resolved {
+                    edits: edits_of(server, plain).ok_or(Skip::NoPlace)?,
+                    is_personal: false,
+                });
+            }
         };
-        Ok(Resolved { edit, is_personal: false })
+        Ok(Resolved { edits: vec![edit], is_personal: false })
+    }
+
+    /// No variable of the shell is known to hold a URL's password, so it is always typed.
+    fn supplied_password(&mut self, server: &Server, part: &Part) -> Result<Resolved, Skip> {
+        let url = server.field(part).and_then(Field::url).ok_or(Skip::NoPlace)?;
+        let supplied =
+            self.source.value(&WantedValue { name: "PASSWORD", in_shell: None, default: None })?;
+        Ok(Resolved {
+            edits: vec![set(part, url.with_password(&supplied.value))],
+            is_personal: true,
+        })
     }
 
     /// A field's new value. Where the shell has it, the team's file gets a reference to it instead.
@@ -351,7 +375,12 @@ impl<'a> Editor<'a> {
         let text =
             if is_reference { format!("{scheme}${{{name}}}") } else { format!("{scheme}{value}") };
         Ok(Resolved {
-            edit: set(part, text),
+            edits: vec![set(
+                part,
+                field
+                    .and_then(Field::flag_and_value)
+                    .map_or(text.clone(), |(flag, _)| format!("{flag}={text}")),
+            )],
             is_personal: !is_reference && Some(value) != bare_key,
         })
     }

@@ -4,11 +4,13 @@
 //! `backup` writes it, and `undo` takes it back.
 
 pub mod backup;
+mod change;
 mod edited;
 mod editor;
 mod entry;
 mod exposure;
 mod lock;
+pub mod plugin;
 
 pub mod undo;
 mod values;

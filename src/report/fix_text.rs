@@ -32,6 +32,19 @@ impl FixText {
         self.blocks.extend((!lines.is_empty()).then_some(Block::Code(lines)));
     }
 
+    /// The command, where the fix is to run just one.
+    pub fn only_command(&self) -> Option<&str> {
+        match &self.blocks[..] {
+            [Block::Prose(_), Block::Code(lines)]
+            | [Block::Prose(_), Block::Code(lines), Block::Prose(_)]
+                if lines.len() == 1 && !lines[0].contains('<') =>
+            {
+                Some(&lines[0])
+            }
+            _ => None,
+        }
+    }
+
     /// A last sentence. Numbered steps have an end of their own.
     pub fn conclude(&mut self, sentence: impl AsRef<str>) {
         match (self.blocks.as_mut_slice(), sentence.as_ref()) {

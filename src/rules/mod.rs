@@ -4,5 +4,6 @@ pub mod causes;
 mod declared;
 pub mod entry;
 pub mod hosts;
+pub mod runtimes;
 
 pub use declared::{Declared, Layout, declare_extension, declare_plugin, declare_with_manifest};

@@ -10,6 +10,9 @@ use crate::base::time::Time;
 use crate::rules::causes::{Cause, Details, Flag, Wording};
 use crate::rules::causes::{SeenIn, classify};
 
+/// How many different errors of one tool are quoted.
+const ERRORS_KEPT: usize = 3;
+
 /// Where a fault struck, which decides what clears it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
@@ -103,7 +106,14 @@ impl Fault {
     /// Takes in more occurrences from the same file.
     pub(super) fn repeat(&mut self, other: Fault) {
         let ((own, count), (others, more)) = (self.span, other.span);
-        self.keep_latest(other);
+        let earlier = self.keep_latest(other);
+        // Of several errors in unknown words, any may be the one that tells why.
+        if self.cause == Cause::CallFailed
+            && servers_words(&earlier.last) != servers_words(&self.last)
+        {
+            self.quotes.extend(earlier.quotes);
+            self.quotes.truncate(ERRORS_KEPT);
+        }
         self.span = (own.zip(others).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))), count + more);
     }
 

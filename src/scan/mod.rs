@@ -45,6 +45,7 @@ pub use entry::{EntryKind, LogEntry};
 pub use event::{AppEvent, CallError, Event, Failure, Remote, Statement, ToolId};
 pub use fault::{Fault, Step};
 pub use fold::reconsider;
+pub use formats::claude_code::timer_overshot;
 pub use formats::outcome::{may_be_error as result_may_be_error, of_call as error_of_call};
 
 pub use formats::{EntryReader, condensed};

@@ -85,7 +85,15 @@ pub struct ServerLog {
     pub is_wanted: bool,
 }
 
+/// How the text of a handshake's line opens, where the host logs the server's version.
+pub(super) const VERSION_LEAD: &str = "server version ";
+
 impl ServerLog {
+    /// The version that the server gave at its latest handshake.
+    pub fn version(&self) -> Option<&str> {
+        self.handshake.as_ref()?.text.strip_prefix(VERSION_LEAD)
+    }
+
     /// Adds a fault from the file that is being read.
     pub(super) fn add(&mut self, fault: Fault) {
         if fault.certainty < Certainty::Possible {

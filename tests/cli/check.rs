@@ -6,7 +6,7 @@ use crate::logs::*;
 use crate::sandbox::Sandbox;
 
 fn plugin(config: &str) -> Sandbox {
-    let manifest = json!({ "name": "acme-tools", "userConfig": { "key": { "sensitive": true } } });
+    let manifest = json!({ "name": "acme-tools", "userConfig": { "key": { "title": "Key", "sensitive": true } } });
     Sandbox::with(&[
         ("plugins/a/.mcp.json", config),
         ("plugins/a/.claude-plugin/plugin.json", &manifest.to_string()),

@@ -119,7 +119,7 @@ fn the_fix_names_what_is_really_wrong() {
         (
             json!({ "command": "npx", "args": ["acme", "Europe/Pariss"] }),
             "Error: no zone 'Europe/Pariss'",
-            "Correct args.1",
+            "Correct the 2nd item",
         ),
         (
             json!({ "command": "./python", "args": ["-m", "acme"], "cwd": "/srv" }),

@@ -74,7 +74,7 @@ fn a_secret_goes_unasked_into_no_file_that_is_tracked_or_open() {
 #[test]
 fn a_token_in_an_address_does_not_become_an_argument() {
     let url = "https://example.com/s/Zk3q9XvB7mT2wLp8RcYd41/mcp";
-    assert_left(&with_file(DESKTOP, &config(json!({ "url": url }))), DESKTOP, "Still to be mended");
+    assert_left(&with_file(DESKTOP, &config(json!({ "url": url }))), DESKTOP, "Still to be fixed");
 }
 
 #[test]

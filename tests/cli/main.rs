@@ -5,6 +5,7 @@
 mod logs;
 mod sandbox;
 
+mod advice;
 mod archives;
 mod bundle;
 mod cases;

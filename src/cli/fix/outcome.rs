@@ -50,7 +50,7 @@ pub fn conclude(
     let mut out = String::new();
     if !left.findings.is_empty() {
         out = format!(
-            "\nStill to be mended:\n\n{}",
+            "\nStill to be fixed:\n\n{}",
             render::text::findings(&left, context.common.verbose)
         );
     }
@@ -73,7 +73,7 @@ pub fn conclude(
         }
         0 => "No fault is left that the configs or the logs show. `mcpwhy probe` may see more."
             .to_owned(),
-        faults => format!("Still to be mended: {}.", text::count(faults + unasked, "fault")),
+        faults => format!("Still to be fixed: {}.", text::count(faults + unasked, "fault")),
     };
     context.print(
         &format!("{out}{last}\n"),

@@ -47,6 +47,9 @@ struct StoredServer {
     saved: Option<NaiveDateTime>,
     #[serde(default)]
     mends: Vec<StoredMend>,
+    /// The fields, such as `args.2`, with a URL whose password needs percent-encoding.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    cut_passwords: Vec<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -135,6 +138,12 @@ impl Configs {
             is_judged: server.flaw.is_some() || server.standing.status != Status::Invalid,
             disk_facts: super::convert(server.disk_facts.clone()),
             saved: server.saved,
+            cut_passwords: server
+                .fields
+                .iter()
+                .filter(|it| it.has_cut_password)
+                .map(|it| it.part.to_string())
+                .collect(),
             mends: super::convert(server.mends.clone()),
             entry: server.entry.text.lines().map(str::to_owned).collect(),
         };
@@ -178,7 +187,10 @@ impl StoredServer {
             column: self.column,
             text: self.entry.join("\n"),
         };
-        let server = entry::read(self.name, snippet, self.owner.into(), os)?;
+        let mut server = entry::read(self.name, snippet, self.owner.into(), os)?;
+        for field in &mut server.fields {
+            field.has_cut_password = self.cut_passwords.contains(&field.part.to_string());
+        }
         Some(Server {
             standing: Standing::new(
                 self.standing.status.into(),

@@ -2,6 +2,7 @@
 
 mod paths;
 mod program;
+mod scripts;
 
 use std::cell::LazyCell;
 use std::collections::BTreeSet;

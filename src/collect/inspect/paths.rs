@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::scripts;
 use crate::base::files;
 use crate::base::paths::join;
 use crate::base::text::pattern;
@@ -33,7 +34,10 @@ pub fn look(server: &Server, plan: &LaunchPlan, around: &Surroundings) -> Vec<Di
         let path = folder.join(word);
         // Whether a server takes such a list is not known.
         if !path.exists() && !word.split(',').all(|item| folder.join(item).exists()) {
-            let meant = meant_by(word, server, around).filter(|path| path.exists());
+            let meant = meant_by(word, server, around)
+                .filter(|path| path.exists())
+                .or_else(|| in_this_home(word, &around.home))
+                .or_else(|| (kind == FactKind::ScriptMissing).then(|| scripts::meant_by(&path))?);
             let fact = match config_folder(server).filter(|above| {
                 kind == FactKind::ScriptMissing
                     && folder == plan.folder
@@ -124,4 +128,10 @@ fn has_module(venv: &Path, module: &str) -> bool {
     let mut places =
         libraries.flat_map(|library| [library.join(top), library.join(format!("{top}.py"))]);
     runner::is_identifier(top) && places.any(|place| place.exists())
+}
+
+/// The same path under this user's home folder, for one that another machine's config has.
+fn in_this_home(word: &str, home: &Path) -> Option<PathBuf> {
+    pattern!(IN_A_HOME = r"^(?:/Users|/home|[A-Za-z]:[/\\]Users)[/\\][^/\\]+[/\\](.+)");
+    Some(join(home, &IN_A_HOME.captures(word)?[1].replace('\\', "/"))).filter(|path| path.exists())
 }

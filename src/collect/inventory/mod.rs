@@ -18,6 +18,7 @@ pub use sent::sent;
 
 use crate::base::paths::join;
 use crate::base::{App, Os, Unread, files};
+use crate::config::Server;
 use crate::config::secrecy::{self, Secret};
 use crate::config::{Document, Excerpt, Files, Insertion, Loaded};
 use crate::locate::{DataFolder, Locator, Machine};
@@ -65,9 +66,15 @@ pub fn located(
 ) -> Inventory {
     let mut disk = Disk { edited_files: machine.edited_files.clone(), ..Disk::default() };
     let mut inventory = Inventory { declared: Declared::wanting(wanted), ..Inventory::default() };
-    claude_code::read(machine, locator, &mut disk, &mut inventory);
+    let elsewhere = claude_code::read(machine, locator, &mut disk, &mut inventory);
     if let Some(data) = data {
         desktop::read(machine, locator, &mut disk, data, os, &mut inventory);
+    }
+    // Somebody who has the server in Claude Desktop may not want it in Claude Code.
+    let is_meant =
+        |server: &Server| wanted.is_none_or(|name| name.eq_ignore_ascii_case(&server.name));
+    if !inventory.declared.servers.iter().any(is_meant) {
+        inventory.declared.append(elsewhere.unwrap_or_default());
     }
     for server in &mut inventory.declared.servers {
         server.saved = disk.saved(Path::new(&server.entry.file), machine.now);
@@ -85,7 +92,7 @@ pub fn located(
 /// Configs on this machine's disks.
 #[derive(Debug, Default)]
 pub struct Disk {
-    edited_files: BTreeMap<PathBuf, Vec<u8>>,
+    pub(super) edited_files: BTreeMap<PathBuf, Vec<u8>>,
     pub files: Vec<PathBuf>,
     pub unread: Vec<Unread>,
     /// The hidden values of every file that was loaded, whether or not its entries are judged.

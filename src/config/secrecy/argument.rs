@@ -109,6 +109,8 @@ impl Finder<'_> {
         match named {
             // Base64 ends in `=`, and is no name.
             Some((_, false, "" | "=")) => self.hide(value, false),
+            // `--project=<project>` is an example's placeholder.
+            Some((flag, true, rest)) if rest == format!("<{}>", flag.trim_start_matches('-')) => {}
             Some((flag, true, rest)) if marks_credential(flag, rest) => {
                 self.read(unquoted(rest), Role::Credential)
             }

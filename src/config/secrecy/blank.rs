@@ -13,7 +13,7 @@ pub fn is_blank(value: &str) -> bool {
     pattern!(
         BLANK = r"(?ix-u) ^ (?: (?: bearer | basic | token ) \x20 )? (?<blank>
           < [a-z][a-z0-9_.:/'\x20-]{2,80} >
-          | (?: [a-z]{2,4} [_-] )? (?: your | replace | insert | paste | enter ) (?: [_\x20-] [a-z]{1,14} ){1,7}
+          | (?: [a-z]{2,4} [_-] )? (?: your | replace | insert | paste | enter ) (?: [_\x20-] (?: [a-z]{1,14} | [0-9]{1,3} [a-z]? ) ){1,7}
           | changeme | x{4,} ) $"
     );
     const ASKING: &[&str] = &[

@@ -335,6 +335,10 @@ pub fn unvetted_inputs(text: &str) -> Vec<Range<usize>> {
     pattern!(
         INPUT = r#"[?&][A-Za-z0-9_.-]+=([^& "'`)\\]{4,})|input_value='?(.+?)'?(?:, input_type=|$)"#
     );
-    let inputs = INPUT.captures_iter(text).filter_map(|hit| hit.get(1).or(hit.get(2)));
+    pattern!(ERROR_CODE = r"^[?&](?:\w+_)?error(?:_code)?=[a-z]+(?:_[a-z]+)+$");
+    let inputs = INPUT
+        .captures_iter(text)
+        .filter(|hit| !ERROR_CODE.is_match(&hit[0]))
+        .filter_map(|hit| hit.get(1).or(hit.get(2)));
     inputs.filter(|input| !is_no_value(input.as_str())).map(|input| input.range()).collect()
 }

@@ -39,9 +39,14 @@ fn odd_characters(word: &str) -> usize {
     pattern!(
         ORDINARY = r"^(?:[0-9]{0,15}|[A-Z]?[a-z]{1,19}[0-9]{0,4}|[A-Z]{1,19}[0-9]{0,7}|[0-9]+(?:T[0-9]+Z?|Z)|modelcontextprotocol)$"
     );
+    pattern!(
+        CLASS_NAME = r"^(?:[A-Z][a-z]{2,11}){1,5}(?:Transport|Client|Server|Error|Exception|Provider|Manager|Handler)$"
+    );
     pattern!(HUMP = r"[A-Z]?[a-z]{3,}");
     pattern!(UNSPEAKABLE = r"^[a-z]*[b-df-hj-np-tv-xz]{7}[a-z]*$");
-    if ORDINARY.is_match(word) && !UNSPEAKABLE.is_match(word) {
+    if (ORDINARY.is_match(word) && !UNSPEAKABLE.is_match(word))
+        || (word.len() > 15 && CLASS_NAME.is_match(word))
+    {
         return 0;
     }
     let is_vowel = |c: char| "aeiouyAEIOUY".contains(c);

@@ -131,6 +131,13 @@ fn forms(text: &str, is_credential: bool) -> Vec<(String, bool)> {
         .filter(|(_, is_credential)| *is_credential)
         .filter_map(|(login, _)| Some((login.split_once(':')?.1, true)))
         .collect();
+    // A parser cuts a password that is not encoded, and its error repeats a piece as a host or a port.
+    let pieces: Vec<_> = passwords
+        .iter()
+        .filter(|(it, _)| it.contains(['#', '/', '?', '@']))
+        .flat_map(|(it, _)| it.split(['#', '/', '?', '@']))
+        .map(|piece| (piece, true))
+        .collect();
     // A password is written encoded in a URL, and used decoded.
     let with_decoded = |(form, is_credential): (&str, bool)| {
         let decoded = percent_decode_str(form).decode_utf8_lossy();
@@ -143,5 +150,5 @@ fn forms(text: &str, is_credential: bool) -> Vec<(String, bool)> {
             .chain([form.to_owned()])
             .map(move |form| (form, is_credential))
     };
-    forms.into_iter().chain(passwords).flat_map(with_decoded).collect()
+    forms.into_iter().chain(passwords).chain(pieces).flat_map(with_decoded).collect()
 }

@@ -1,5 +1,6 @@
 //! A server's faults across hosts and systems, for its author.
 
+pub mod edits;
 mod lints;
 
 use std::cmp::Reverse;
@@ -58,7 +59,7 @@ pub fn check<'a>(found: &'a Plugins, options: &CheckOptions) -> Checked<'a> {
     });
     let context = AuthorContext { systems: systems(options), allowed: &options.allowed };
     let finding = |(subject, problem): (Subject<'a>, Problem)| {
-        let plan = Plan::for_author(&problem);
+        let plan = Plan::for_author(&problem, subject.definition);
         (subject, Finding::new(judge_for_author(context, problem), plan))
     };
     let mut all: Vec<_> = of_files.chain(of_servers).map(finding).collect();
@@ -128,13 +129,16 @@ fn problems(server: &Server, found: &Plugins, options: &CheckOptions) -> Vec<Pro
             }
         }
     }
-    let works = working_hosts(server, hosts, &doubtful);
+    let everywhere: Vec<Problem> =
+        entries.iter().flat_map(|(entry, _)| in_any_host(entry, hosts[0])).collect();
+    let fails_everywhere = everywhere.iter().any(|problem| problem.severity != Severity::Note);
+    let works = working_hosts(server, hosts, if fails_everywhere { hosts } else { &doubtful });
     let with_reach = |(problem, places): (Problem, Places)| {
         problem
             .with_prediction(|it| Prediction { reach: Some(reach(&places, systems, &works)), ..it })
     };
     let mut all: Vec<Problem> = by_cause.into_values().map(with_reach).collect();
-    for problem in entries.iter().flat_map(|(entry, _)| in_any_host(entry, hosts[0])) {
+    for problem in everywhere {
         if all.iter().all(|it| (it.cause(), &it.excerpts) != (problem.cause(), &problem.excerpts)) {
             all.push(problem);
         }
@@ -197,10 +201,11 @@ fn worse_of(first: Problem, second: Problem) -> Problem {
 }
 
 fn reach(places: &Places, systems: &[Os], works: &[Host]) -> Reach {
-    let on = places.values().next().filter(|on| on.len() < systems.len());
+    let on = Some(text::distinct(places.values().flatten().copied()))
+        .filter(|on| on.len() < systems.len());
     Reach {
         hosts: places.keys().copied().collect(),
-        systems: on.cloned().unwrap_or_default(),
+        systems: on.unwrap_or_default(),
         works: works.to_vec(),
     }
 }

@@ -1,5 +1,6 @@
-//! Several words in one argument.
+//! Arguments that keep a server from speaking to its host.
 
+use crate::base::text::pattern;
 use crate::config::runner::{self, WordKind};
 use crate::config::{Change, Field, Part, Server};
 use crate::correlate::problem::{Problem, Severity};
@@ -37,4 +38,63 @@ pub fn flag_apart_from_value(server: &Server, problem: &Problem) -> Vec<Change> 
         .filter(|_| problem.is_worded_as(KnownWording::BadArgument))
         .find_map(parted)
         .unwrap_or_default()
+}
+
+/// `node --inspect-brk server.js`
+pub fn waits_for_debugger(server: &Server) -> Option<Problem> {
+    let is_wait = |(field, kind): &(&Field, WordKind)| {
+        *kind == WordKind::Flag
+            && ["--inspect-brk", "--inspect-wait"].iter().any(|flag| field.value.starts_with(flag))
+    };
+    let (field, _) = server.words().find(is_wait)?;
+    let Part::Argument(index) = field.part else { return None };
+    let problem =
+        Problem::in_fields(Situation::WaitsForDebugger, Severity::Warning, server, &[field]);
+    Some(problem.with_remedy(Some(Change::RemoveArguments(index..index + 1))))
+}
+
+/// `mcp dev server.py`, as the tutorials run it, or a `2>&1` in a shell's script.
+pub fn pollutes_stdout(server: &Server) -> Option<Problem> {
+    pattern!(INSPECTOR = r"(?:^|[ /\\])(?:fast)?mcp(?:\.exe)? dev ");
+    let words: Vec<(&Field, WordKind)> = server.words().collect();
+    let runs_inspector = INSPECTOR.is_match(&server.endpoint().join(" "));
+    let inspector = words.iter().find(|(field, _)| {
+        runs_inspector && (field.value == "dev" || field.value.contains("mcp dev "))
+    });
+    let joined = || {
+        words.iter().find(|(field, kind)| {
+            *kind == WordKind::ShellCode
+                && field.value.matches('>').count() == 1
+                && field.value.trim_end().ends_with(" 2>&1")
+        })
+    };
+    let ((field, _), situation) = inspector
+        .map(|it| (it, Situation::RunsTheInspector))
+        .or_else(|| Some((joined()?, Situation::StderrIntoStdout)))?;
+    Some(Problem::in_fields(situation, Severity::Warning, server, &[field]))
+}
+
+/// Takes out the flags that make a server listen on a port, where it was seen to do that.
+pub fn without_listening(server: &Server, problem: &Problem) -> Vec<Change> {
+    pattern!(
+        LISTENS = r"^(?:--(?:port|host|http-port)[= ]|--transport[= ](?:sse|http|streamable-?http)$|--(?:sse|http)$)"
+    );
+    let words: Vec<(&Field, WordKind)> = server.words().skip(1).collect();
+    let removal = |index: usize| {
+        let (field, _) = words.get(index).filter(|(_, kind)| *kind == WordKind::Value)?;
+        let value = words
+            .get(index + 1)
+            .map(|(next, _)| &next.value)
+            .filter(|next| !next.starts_with('-') && !field.value.contains('='));
+        let pair = value.map_or(field.value.clone(), |value| format!("{} {value}", field.value));
+        LISTENS
+            .is_match(&pair)
+            .then(|| Change::RemoveArguments(index..index + 1 + usize::from(value.is_some())))
+    };
+    // From the last to the first, so that each index still holds when its turn comes.
+    (0..words.len())
+        .rev()
+        .filter(|_| problem.is_worded_as(KnownWording::ListensOnAPort))
+        .filter_map(removal)
+        .collect()
 }

@@ -81,3 +81,12 @@ fn may_have_space_in_path(line: &str) -> bool {
         is_open && is_relative(pair[1]) && !pair[1].starts_with(['-', '"', '\''])
     })
 }
+
+/// `"command": "cmd", "args": ["C:/", "npx"]`. Git Bash takes the `/c` of `claude mcp add` for a drive.
+pub fn mangled_cmd_flag(server: &Server, command: &Field) -> Option<Problem> {
+    let flag = server.field(&Part::Argument(0)).filter(|flag| {
+        runner::program_name(&command.value) == "cmd" && ["C:/", "C:\\"].contains(&&*flag.value)
+    })?;
+    let problem = Problem::in_fields(Situation::CmdFlagAsPath, Severity::Error, server, &[flag]);
+    Some(problem.with_remedy(Some(Change::set(Part::Argument(0), "/c"))))
+}

@@ -1,11 +1,12 @@
 //! A credential that is missing or was refused. Its edit asks the user for the value.
 
+use super::recast;
 use super::references::fields_at_fault;
-use crate::config::runner::Runner;
+use crate::config::runner::{Runner, as_identifier};
 use crate::config::secrecy::{holds_blank, is_credential};
 use crate::config::{Change, Field, Part, Server};
 use crate::correlate::problem::Problem;
-use crate::rules::causes::Flag;
+use crate::rules::causes::{Cause, Flag, Situation};
 use crate::rules::hosts::claude_code::slug;
 
 /// Values for the fields that hold a blank, or for the variables that the server asks for.
@@ -55,12 +56,59 @@ pub fn new_keys(server: &Server, problem: &Problem) -> Vec<Change> {
         .collect()
 }
 
-/// A header's value is asked for under a name such as `ACME_TOKEN`.
+/// A header's or a flag's value is asked for under a name such as `ACME_TOKEN`.
 fn supply(server: &Server, field: &Field) -> Option<Change> {
     let name = match &field.part {
         Part::Env(key) => key.clone(),
         Part::Header(_) => format!("{}_TOKEN", slug(&server.name).replace('-', "_").to_uppercase()),
-        _ => return None,
+        Part::Argument(_) => as_identifier(&format!(
+            "{}-{}",
+            slug(&server.name),
+            server.flag_of(&field.part)?.trim_start_matches('-')
+        )),
+        Part::Command | Part::Url => return None,
     };
     Some(Change::Supply(field.part.clone(), name))
+}
+
+/// The server asks for a variable that the entry lacks, and the entry has just one whose name is near it.
+pub fn misspelt_variable(server: &Server, problem: &Problem) -> Option<Problem> {
+    let others = |wanted: &str| {
+        let keys = server
+            .fields
+            .iter()
+            .filter_map(|field| if let Part::Env(key) = &field.part { Some(key) } else { None });
+        keys.filter(|key| !problem.variables.contains(key) && is_near(key, wanted))
+            .collect::<Vec<_>>()
+    };
+    let mut missing = problem.variables.iter().filter(|name| {
+        problem.cause() == Cause::CredentialMissing
+            && !server.sets_env(name)
+            && !server.runs_elsewhere()
+    });
+    let (wanted, written) = missing.find_map(|wanted| match others(wanted)[..] {
+        [only] => Some((wanted, only)),
+        _ => None,
+    })?;
+    let found = Problem {
+        variables: vec![wanted.clone()],
+        ..recast(problem, Situation::MisspeltVariable { flag: written.into() })
+    };
+    Some(found.with_remedy(Some(Change::RenameVariable(written.clone(), wanted.clone()))))
+}
+
+/// A slip of the finger, or one word more or less in the middle. Another first word is another service,
+/// and another last word is another kind of value.
+fn is_near(written: &str, wanted: &str) -> bool {
+    let (written, wanted) = (written.to_uppercase(), wanted.to_uppercase());
+    let [a, b] = [&written, &wanted].map(|name| name.split('_').collect::<Vec<_>>());
+    let (short, long) = if a.len() < b.len() { (&a, &b) } else { (&b, &a) };
+    let lacks_a_word = short.len() > 1
+        && short.len() + 1 == long.len()
+        && (short.first(), short.last()) == (long.first(), long.last())
+        && short.iter().all(|word| long.contains(word));
+    let is_slip = strsim::damerau_levenshtein(&a.concat(), &b.concat()) <= 1
+        && wanted.len() > 7
+        && !wanted.ends_with(char::is_numeric);
+    lacks_a_word || is_slip
 }

@@ -1,6 +1,7 @@
 //! A server fails for want of a value that its entry does hold, in a place where it has no effect.
 //! Such a place is no fault by itself, so this only explains a failure.
 
+use super::recast;
 use crate::base::text::pattern;
 use crate::config::runner::WordKind;
 use crate::config::secrecy::is_credential;
@@ -24,11 +25,6 @@ pub fn explained(server: &Server, problem: &Problem) -> Option<Problem> {
     checks.into_iter().filter(|_| lacks_key).find_map(|check| check(server, problem))
 }
 
-/// What was logged stays on as a symptom.
-fn recast(problem: &Problem, situation: Situation) -> Problem {
-    Problem { symptoms: problem.with_symptoms().collect(), ..problem.clone() }.as_kind(situation)
-}
-
 /// Whether the variables are those that the server asks for and lacks, or else its only credential.
 fn holds_what_is_missed(variables: Json, server: &Server, problem: &Problem) -> bool {
     let is_missed = |name: &String| match problem.variables.as_slice() {
@@ -47,7 +43,7 @@ fn under_another_key(server: &Server, problem: &Problem) -> Option<Problem> {
     let key = KEYS.iter().find(holds)?;
     let found = recast(problem, Situation::VariablesUnderOtherKey { flag: key.into() });
     let emptied = entry.get("env").map(|_| Change::Remove(Slot::Key("env")));
-    let changes = emptied.into_iter().chain([Change::RenameKey(key, "env")]);
+    let changes = emptied.into_iter().chain([Change::RenameKey((*key).to_owned(), "env")]);
     let is_free = entry.get("env").is_none_or(|env| env.is_object() && env.members().is_empty());
     let remedy = is_free.then(|| Remedy::Entry(changes.collect()));
     Some(Problem { remedy, ..found })

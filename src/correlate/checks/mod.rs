@@ -9,13 +9,15 @@ mod command;
 mod container;
 mod credentials;
 mod disk;
-pub mod misplaced;
+mod form;
+mod misplaced;
 mod paths;
 mod program;
 mod python;
 mod references;
 pub mod standing;
 mod transport;
+mod urls;
 mod values;
 
 pub use paths::in_authors_home;
@@ -26,7 +28,7 @@ use super::problem::Problem;
 use crate::base::{App, Build, Os};
 use crate::collect::Origin;
 use crate::config::{Change, Part, Server, Status};
-use crate::rules::causes::Cause;
+use crate::rules::causes::{Cause, KnownWording, Situation};
 use crate::rules::hosts::{Host, HostContext, desktop};
 
 /// What one host makes of an entry. `build` is Claude Desktop's, where it is known.
@@ -42,6 +44,11 @@ pub fn in_host(server: &Server, context: &HostContext, build: Option<Build>) -> 
         }
     }
     problems.extend(references::in_references(server, context));
+    problems.extend(urls::cut_password(server));
+    problems.extend(urls::sse_at_mcp(server));
+    problems.extend(
+        container::inherited_variables(server).filter(|_| context.host != Host::ClaudeCode),
+    );
     problems.extend(standing::denied_tools(server).filter(|_| context.host == Host::ClaudeCode));
     if context.host == Host::CoworkCloud
         && build.is_none_or(|build| build >= desktop::RESERVES_SINCE)
@@ -66,6 +73,12 @@ pub fn in_command_line(server: &Server, host: Host, origin: Origin) -> Vec<Probl
         paths::example_path(server).filter(|_| origin == Origin::Located),
         paths::quoted_path(server),
         arguments::script_with_arguments(server),
+        command::mangled_cmd_flag(server, command),
+        form::misspelt_arguments(server),
+        arguments::waits_for_debugger(server),
+        arguments::pollutes_stdout(server),
+        python::hyphen_in_module(server),
+        urls::bridge_without_scheme(server),
     ];
     let on_disk = server.disk_facts.iter().filter_map(|fact| disk::of_fact(server, fact));
     let doubts = [
@@ -84,6 +97,18 @@ pub fn in_command_line(server: &Server, host: Host, origin: Origin) -> Vec<Probl
         }
     }
     found
+}
+
+/// A logged problem as the mistake in the entry that explains it, if there is one.
+pub fn explained(server: &Server, problem: &Problem) -> Option<Problem> {
+    [misplaced::explained, credentials::misspelt_variable, urls::explained]
+        .into_iter()
+        .find_map(|check| check(server, problem))
+}
+
+/// What was logged stays on as a symptom.
+fn recast(problem: &Problem, situation: Situation) -> Problem {
+    Problem { symptoms: problem.with_symptoms().collect(), ..problem.clone() }.as_kind(situation)
 }
 
 /// The changes that mend a problem whose check gave no edit, mostly because only a log shows it.
@@ -111,12 +136,19 @@ pub fn changes_for(
         CredentialMissing | EnvNotInherited => credentials::missing_values(server, problem),
         AuthRejected => credentials::new_keys(server, problem),
         CommandNotFound => program::located_program(server, problem, os),
+        ModuleNotFound if problem.is_worded_as(KnownWording::RelativeImport) => {
+            python::as_module(server, problem)
+        }
         ModuleNotFound => Vec::from_iter(
             python::virtual_environment(server, problem)
                 .or_else(|| python::module_in_cwd(server, problem)),
         ),
         DependencyBroken => python::pin(server, problem),
-        TransportMismatch => transport::other_transport(server, problem),
+        TransportMismatch => [
+            transport::other_transport(server, problem),
+            arguments::without_listening(server, problem),
+        ]
+        .concat(),
         ConfigInvalid => arguments::flag_apart_from_value(server, problem),
         SessionDirNotExpanded
         | EnvReserved

@@ -58,12 +58,29 @@ pub fn unplaced_script(server: &Server, host: Host) -> Option<Problem> {
     let starts_anywhere =
         host == Host::Desktop && server.owner.scope == Scope::Desktop && !has_folder;
     let path = (&script.value).into();
-    let situation = if script.value.starts_with('~') {
-        Situation::TildeInScript { path }
-    } else {
-        (starts_anywhere && is_relative(&script.value))
-            .then_some(Situation::RelativeScript { path })?
-    };
+    let situation =
+        if script.value.starts_with('~') {
+            Situation::TildeInScript { path }
+        } else if is_relative(&script.value)
+            && !has_folder
+            && server.owner.app.is_none()
+            && server.owner.package.is_none()
+            && let Some(cwd) = server.entry.value()?.text("cwd").filter(|cwd| !is_relative(cwd))
+        {
+            let problem = Problem::in_fields(
+                Situation::ScriptNeedsCwd { path },
+                Severity::Warning,
+                server,
+                &[script],
+            );
+            let in_folder = Change::InsertArguments(0, vec!["--directory".to_owned(), cwd]);
+            return Some(problem.with_remedy(
+                (runner::runner_of(words[0]) == Some(Runner::Uv)).then_some(in_folder),
+            ));
+        } else {
+            (starts_anywhere && is_relative(&script.value))
+                .then_some(Situation::RelativeScript { path })?
+        };
     Some(Problem::in_fields(situation, Severity::Warning, server, &[script]))
 }
 

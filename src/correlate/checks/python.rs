@@ -2,8 +2,8 @@
 
 use crate::config::runner::{self, Runner, WordKind};
 use crate::config::{Change, FactKind, Field, Part, Server};
-use crate::correlate::problem::Problem;
-use crate::rules::causes::{Detail, KnownWording};
+use crate::correlate::problem::{Problem, Severity};
+use crate::rules::causes::{Detail, KnownWording, Situation};
 
 /// The Python of a virtual environment that has the missing module.
 pub fn virtual_environment(server: &Server, problem: &Problem) -> Option<Change> {
@@ -42,4 +42,42 @@ pub fn pin(server: &Server, problem: &Problem) -> Vec<Change> {
             Change::InsertArguments(index, vec!["--with".to_owned(), "mcp<2".to_owned()])
         }),
     )
+}
+
+/// `python -m acme-mcp`, with the name of the package in place of its module's.
+pub fn hyphen_in_module(server: &Server) -> Option<Problem> {
+    let (field, _) = server.words().find(|(field, kind)| {
+        *kind == WordKind::Module
+            && field.value.contains('-')
+            && server.runner() != Some(Runner::Java)
+    })?;
+    let situation = Situation::HyphenInModule { module: (&field.value).into() };
+    Some(
+        Problem::in_fields(situation, Severity::Warning, server, &[field])
+            .with_remedy(Some(Change::set(field.part.clone(), field.value.replace('-', "_")))),
+    )
+}
+
+/// `-m package.module` in place of `package/module.py`, for a file with a relative import.
+pub fn as_module(server: &Server, problem: &Problem) -> Vec<Change> {
+    let changes = || {
+        let (script, _) = server
+            .words()
+            .find(|(_, kind)| *kind == WordKind::Script)
+            .filter(|_| server.runner() == Some(Runner::Python))?;
+        let Part::Argument(index) = script.part else { return None };
+        let mut parts = script.value.strip_suffix(".py")?.rsplitn(3, ['/', '\\']);
+        let (module, package, above) =
+            (parts.next()?, parts.next()?, parts.next().filter(|above| *above != "."));
+        let is_possible = runner::is_identifier(module)
+            && runner::is_identifier(package)
+            && !server.sets_env("PYTHONPATH");
+        let path = above.map(|above| Change::set(Part::Env("PYTHONPATH".to_owned()), above));
+        let own = [
+            Change::set(script.part.clone(), "-m"),
+            Change::InsertArguments(index + 1, vec![format!("{package}.{module}")]),
+        ];
+        is_possible.then(|| own.into_iter().chain(path).collect())
+    };
+    changes().filter(|_| problem.is_worded_as(KnownWording::RelativeImport)).unwrap_or_default()
 }

@@ -9,7 +9,7 @@ use crate::correlate::problem::{
     DropReason, EXCERPTS, FaultyField, Kind, Prediction, Problem, Severity,
 };
 use crate::rules::causes::{Cause, Detail, Situation};
-use crate::rules::hosts::{CommandLine, Expansion, Host, HostContext, desktop};
+use crate::rules::hosts::{CommandLine, Expansion, Host, HostContext, claude_code, desktop};
 
 /// A reference, and the field that holds it.
 type Use<'a> = (&'a Field, &'a Reference);
@@ -80,6 +80,23 @@ fn of_cause(server: &Server, host: Host, cause: Cause, mut uses: Vec<Use>) -> Op
         && uses.iter().all(|(_, reference)| reference.name == "workspaceFolder")
     {
         Situation::EditorsVariable.into()
+    } else if let Some(option) = uses
+        .iter()
+        .find_map(|(_, it)| it.name.strip_prefix(claude_code::OPTION_VARIABLE))
+        .filter(|_| cause == Cause::EnvNotExpanded)
+    {
+        let mut declared = server
+            .owner
+            .package
+            .iter()
+            .flat_map(|it| it.options.iter().flatten())
+            .map(|(key, _)| key);
+        Situation::OptionAsVariable {
+            flag: declared
+                .find(|key| key.eq_ignore_ascii_case(option))
+                .map_or(option.to_lowercase().into(), Into::into),
+        }
+        .into()
     } else {
         cause.into()
     };
@@ -170,8 +187,11 @@ pub fn fields_at_fault<'a>(
 /// `${NAME}` in place of `$NAME` or `%NAME%`.
 pub fn with_braces(server: &Server, problem: &Problem) -> Vec<Change> {
     let braced = |reference: &Reference| match reference.form {
-        Form::Foreign if reference.literal.is_none() && runner::is_identifier(&reference.name) => {
-            Ok(Some(format!("${{{}}}", reference.name)))
+        Form::Foreign
+            if reference.literal.is_none()
+                && runner::is_identifier(&reference.name.replace('-', "_")) =>
+        {
+            Ok(Some(format!("${{{}}}", runner::as_identifier(&reference.name))))
         }
         // An operator such as `:?` has no plain twin.
         Form::Foreign => Err(()),

@@ -1,10 +1,11 @@
 //! Literal values that cannot work in any host: a blank that was left in, or a key that was pasted badly.
 
+use crate::base::text::pattern;
 use crate::collect::Origin;
 use crate::config::secrecy::{holds_blank, is_address};
 use crate::config::{Change, Field, Part, Remedy, Server};
 use crate::correlate::problem::{Kind, Problem, Severity};
-use crate::rules::causes::{Cause, Situation};
+use crate::rules::causes::{Cause, Detail, Situation};
 
 const STRAY: [char; 5] = ['“', '”', '‘', '’', '\u{200b}'];
 
@@ -27,13 +28,23 @@ pub fn in_values(server: &Server, origin: Origin) -> Vec<Problem> {
             )
         },
     );
-    missing.map(|(problem, _)| problem).into_iter().chain(malformed).collect()
+    let with_text = |(problem, fields): (Problem, Vec<&Field>)| match fields
+        .iter()
+        .find_map(|field| field.flag_and_value())
+    {
+        Some((_, placeholder)) => problem.with_detail(Detail::Placeholder, placeholder),
+        None => problem,
+    };
+    missing.map(with_text).into_iter().chain(malformed).collect()
 }
 
 /// `"TOKEN": "<your token>"`. An argument such as `insert-css` is a package's name, and no blank.
 fn is_left_blank(field: &Field) -> bool {
-    holds_blank(&field.value)
-        && (field.is_credential || field.part.key().is_some() || field.value.contains('<'))
+    pattern!(IN_BRACKETS = r"^<[a-z]+(?:[_ -][a-z]+){0,5}>$");
+    field.flag_and_value().is_some_and(|(_, value)| {
+        IN_BRACKETS.is_match(value) || (field.is_credential && holds_blank(value))
+    }) || (holds_blank(&field.value)
+        && (field.is_credential || field.part.key().is_some() || field.value.contains('<')))
 }
 
 /// Somebody typed their value between a blank's brackets.

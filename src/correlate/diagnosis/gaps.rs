@@ -14,7 +14,8 @@ use crate::scan::Stage;
 pub enum Gap {
     /// A plugin's server has connected, and its refused calls would reach no log.
     CoworkKeyUntested,
-    KeyUntested,
+    /// These servers have connected, and no call of theirs is logged, so their keys are untested.
+    NotCalled(Vec<String>),
     /// These servers were not seen working at their host's latest start.
     NotSeen(Vec<String>),
     /// These files hold no line of a known format.
@@ -82,12 +83,16 @@ fn untested_keys(assessments: &[Assessment]) -> Vec<Gap> {
     let is_untested = |each: &&Assessment| {
         each.stage == Stage::Connected && !each.has_own_entry && each.may_have_key()
     };
-    let mut apps = assessments.iter().filter(is_untested).map(|each| each.subject.app);
-    let gaps = [
-        apps.clone().any(|app| app == Some(App::Cowork)).then_some(Gap::CoworkKeyUntested),
-        apps.any(|app| app != Some(App::Cowork)).then_some(Gap::KeyUntested),
-    ];
-    gaps.into_iter().flatten().collect()
+    let (in_cowork, others): (Vec<_>, Vec<_>) = assessments
+        .iter()
+        .filter(is_untested)
+        .partition(|each| each.subject.app == Some(App::Cowork));
+    let names = if_any(others.iter().filter_map(|each| each.subject.name.clone()));
+    (!in_cowork.is_empty())
+        .then_some(Gap::CoworkKeyUntested)
+        .into_iter()
+        .chain(names.map(Gap::NotCalled))
+        .collect()
 }
 
 fn unseen(case: &Case, assessments: &[Assessment]) -> Vec<Gap> {

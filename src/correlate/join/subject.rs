@@ -5,8 +5,10 @@ use crate::base::Certainty;
 use crate::collect::Case;
 use crate::config::{Flaw, Owner, Scope, Server, Status};
 use crate::rules::causes::Cause;
+use crate::rules::causes::Wording;
 use crate::rules::hosts::{CommandLine, claude_code};
 use crate::scan::Channel;
+use crate::scan::Fault;
 use crate::scan::{Launcher, ServerKey, ServerLog};
 
 #[derive(Debug, Default, Clone)]
@@ -114,14 +116,12 @@ fn owner_of_unnamed(
     key: &ServerKey,
     server_log: &ServerLog,
 ) -> Option<usize> {
-    let concerns_all = |cause| {
-        matches!(cause, Cause::ConfigInvalid | Cause::PolicyBlocked | Cause::UnknownHostWarning)
+    let concerns_all = |fault: &Fault| match fault.cause {
+        Cause::ConfigInvalid => fault.wording.is_none_or(Wording::is_notice),
+        cause => matches!(cause, Cause::PolicyBlocked | Cause::UnknownHostWarning),
     };
     let is_general = !server_log.faults.is_empty()
-        && server_log
-            .faults
-            .iter()
-            .all(|f| concerns_all(f.cause) || f.certainty >= Certainty::Possible);
+        && server_log.faults.iter().all(|f| concerns_all(f) || f.certainty >= Certainty::Possible);
     if is_general || key.plugin.is_some() {
         return None;
     }

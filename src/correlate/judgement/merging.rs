@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::context::{Context, SubjectProblems};
 use super::{Decision, Judged, Judgement, Note, Remark, State};
 use crate::base::text;
-use crate::correlate::checks::misplaced;
+use crate::correlate::checks;
 use crate::correlate::join::Subject;
 use crate::correlate::join::subject::same_family;
 use crate::correlate::problem::{Evidence, Problem, Severity, details};
@@ -56,6 +56,11 @@ pub fn logged_and_predicted<'a>(context: Context<'_, 'a>) -> Vec<Judged<'a>> {
         match merged.iter_mut().find(|earlier| earlier.problem.cause() == judged.problem.cause()) {
             // What its sender took out says nothing of what the server got.
             Some(_) if judged.judgement.remark == Some(Remark::SendersRedaction) => {}
+            Some(earlier) if earlier.problem.step.is_none() => {
+                if judged.judgement.severity > earlier.judgement.severity {
+                    *earlier = judged.clone()
+                }
+            }
             Some(earlier) if earlier.judgement.is_current() => {
                 *earlier = confirmed_by_config(earlier, judged)
             }
@@ -107,7 +112,11 @@ fn confirmed_by_config<'a>(logged: &Judged<'a>, predicted: &Judged) -> Judged<'a
     let severity = logged.judgement.severity.max(predicted.judgement.severity);
     Judged {
         problem: Rc::new(problem),
-        judgement: Judgement { severity, ..logged.judgement.clone() },
+        judgement: Judgement {
+            severity,
+            remark: logged.judgement.remark.clone().filter(|_| !predicted.is_live()),
+            ..logged.judgement.clone()
+        },
         ..*logged
     }
 }
@@ -148,10 +157,10 @@ pub fn value_in_wrong_place(context: Context, judged: &Judged) -> Option<Problem
         .subject
         .definition
         .filter(|_| judged.is_live() && !judged.problem.is_predicted())?;
-    misplaced::explained(server, &judged.problem)
+    checks::explained(server, &judged.problem)
 }
 
 /// A log says that a program is missing, and only the entry says which.
 pub fn details_from_the_entry(context: Context, judged: &Judged) -> Option<Problem> {
-    Some(details::completed(&judged.problem, context.subject.definition))
+    Some(details::completed(&judged.problem, context.subject))
 }

@@ -4,6 +4,7 @@ use super::context::Context;
 use super::{Decision, Judged, Note};
 use crate::base::{App, Certainty, text};
 use crate::config::Server;
+use crate::correlate::join::chronology::ONE_LAUNCH;
 use crate::correlate::problem::{observed, refusal};
 use crate::rules::causes::Cause;
 use crate::scan::Step;
@@ -89,4 +90,31 @@ pub fn key_from_the_shell(context: Context, judged: &Judged) -> Option<Decision>
         names.filter(|name| !around.settings.contains_key(name) && around.in_shell(name).is_some()),
     );
     (!in_shell.is_empty()).then_some(Decision::AddNote(Note::KeyFromShell(in_shell)))
+}
+
+/// A server that fails to start has started before, so something has changed since.
+pub fn last_worked(context: Context, judged: &Judged) -> Option<Decision> {
+    let logged = context
+        .current_fault(judged)
+        .filter(|it| it.fault.step == Step::Start && judged.is_live())?;
+    let successes = context.subject.logs().filter_map(|log| Some((log, log.handshake.as_ref()?)));
+    let (log, line) = successes
+        .filter(|(_, line)| logged.time.follows_by(line, &logged.fault.last, ONE_LAUNCH))
+        .max_by_key(|(_, line)| line.time.map(|it| it.clock()))?;
+    let starts = context
+        .case
+        .logs
+        .app_starts
+        .iter()
+        .filter(|_| context.subject.app != Some(App::ClaudeCode));
+    let then = starts
+        .filter(|start| logged.time.follows(&start.line, line))
+        .filter_map(|start| start.build)
+        .next_back();
+    let builds = then.zip(context.case.logs.build()).filter(|(then, now)| then != now);
+    Some(Decision::AddNote(Note::LastWorked {
+        time: line.time?,
+        version: log.version().map(str::to_owned),
+        builds,
+    }))
 }

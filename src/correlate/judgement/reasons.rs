@@ -1,6 +1,7 @@
 //! The reasons that a judgement gives. `report` has the words for each.
 
 use crate::base::Build;
+use crate::base::time::Time;
 use crate::correlate::problem::{Reach, Severity};
 
 /// Why a problem is only a note, or is past.
@@ -56,4 +57,11 @@ pub enum Note {
         names: Vec<String>,
     },
     Affects(Reach),
+    /// The server last connected at this time, in this version and under this build of Claude Desktop.
+    /// The build is given only where it has changed since.
+    LastWorked {
+        time: Time,
+        version: Option<String>,
+        builds: Option<(Build, Build)>,
+    },
 }

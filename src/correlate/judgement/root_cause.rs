@@ -12,11 +12,14 @@ use crate::config::secrecy::{is_address, is_credential};
 use crate::correlate::join::chronology::{Chronology, ONE_LAUNCH};
 use crate::correlate::problem::{Evidence, Problem, Severity};
 use crate::rules::causes::Cause::*;
-use crate::rules::causes::{Family, Flag};
+use crate::rules::causes::{Detail, Family, Flag, Situation};
 use crate::scan::Step;
 
 /// Each says whether its first argument would explain its second.
-const EXPLANATIONS: [fn(&Judged, &Judged) -> bool; 7] = [
+const EXPLANATIONS: [fn(&Judged, &Judged) -> bool; 10] = [
+    a_failed_sign_in_explains_the_call_for_one,
+    a_cut_password_explains_any_failure_to_connect,
+    a_placeholder_explains_an_error_that_repeats_it,
     any_reason_explains_a_failed_start,
     a_reason_at_the_same_step_explains_its_plain_failure,
     a_bad_value_explains_a_missing_or_malformed_one,
@@ -126,7 +129,11 @@ fn any_reason_explains_a_failed_start(root: &Judged, symptom: &Judged) -> bool {
     } else {
         matches!(symptom.problem.cause(), StartupTimeout | HandshakeFailed)
             && is_reason
-            && (at_start(root.problem.step) || root.problem.cause() == TransportMismatch)
+            && (at_start(root.problem.step)
+                || matches!(
+                    root.problem.cause(),
+                    TransportMismatch | ConfigInvalid | StdoutPollution
+                ))
     }
 }
 
@@ -203,6 +210,26 @@ fn a_bad_path_explains_a_missing_file(root: &Judged, symptom: &Judged) -> bool {
             || (root.problem.cause() == ModuleNotFound
                 && root.problem.is_predicted()
                 && symptom.problem.cause() == PathNotFound))
+}
+
+fn a_failed_sign_in_explains_the_call_for_one(root: &Judged, symptom: &Judged) -> bool {
+    (root.problem.cause(), symptom.problem.cause()) == (OauthBroken, OauthRequired)
+        && !is_minor(root)
+}
+
+fn a_cut_password_explains_any_failure_to_connect(root: &Judged, symptom: &Judged) -> bool {
+    root.problem.situation() == Some(&Situation::PasswordNotEncoded)
+        && matches!(
+            symptom.problem.cause(),
+            Unreachable | CallFailed | AuthRejected | ServerCrashed | NoTools
+        )
+}
+
+fn a_placeholder_explains_an_error_that_repeats_it(root: &Judged, symptom: &Judged) -> bool {
+    let is_repeated = |placeholder: &str| {
+        symptom.problem.evidence.quotes.iter().any(|line| line.text.contains(placeholder))
+    };
+    root.problem.detail(Detail::Placeholder).is_some_and(is_repeated) && !is_minor(root)
 }
 
 fn is_minor(root: &Judged) -> bool {

@@ -84,6 +84,7 @@ pub(super) const RULES: &[Rule] = {
         // What follows for the report.
         rule("fails-to-start", Judge(start::fails_to_start)),
         rule("details-from-the-entry", Restate(merging::details_from_the_entry)),
+        rule("last-worked", Judge(notes::last_worked)),
         rule("ignored-key", Judge(notes::ignored_key)),
         rule("key-from-the-shell", Judge(notes::key_from_the_shell)),
     ]

@@ -148,7 +148,8 @@ fn consents(
         _ => None,
     };
     let given = match remedy {
-        Remedy::Approve => subject.name.clone().map(|name| vec![name]),
+        Remedy::Copy { names, .. } => Some(names.clone()),
+        Remedy::Approve | Remedy::RemoveEntry => subject.name.clone().map(|name| vec![name]),
         Remedy::Move { from, names, to: Destination::SameFile } => {
             from.last().filter(|key| is_set_apart(case, key)).map(|_| names.clone())
         }

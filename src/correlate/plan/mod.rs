@@ -4,9 +4,12 @@
 mod advice;
 pub mod edit;
 pub mod entry;
+mod facts;
+mod steps;
 
-pub use advice::Audience;
 pub use edit::{Consent, PlannedEdit};
+pub use facts::Facts;
+pub use steps::{Fix, FixStep};
 
 use super::join::Subject;
 use super::judgement::own_entry::is_mended_by_own_entry;
@@ -15,7 +18,7 @@ use super::problem::Problem;
 use crate::base::App;
 use crate::collect::Case;
 use crate::config::{Change, Part, Remedy, Scope, Server};
-use crate::rules::causes::{Advice, Cause};
+use crate::rules::causes::{Cause, Situation};
 use crate::rules::hosts::CommandLine;
 use crate::scan::{Channel, Line};
 
@@ -27,48 +30,14 @@ pub struct Plan {
     pub edit: Option<PlannedEdit>,
 }
 
-/// One way to mend a problem.
-#[derive(Debug, Clone)]
-pub struct Fix {
-    pub steps: Vec<FixStep>,
-}
-
-#[derive(Debug, Clone)]
-pub enum FixStep {
-    /// One of the cause's own pieces of advice.
-    Advise(&'static Advice),
-    Apply(Remedy),
-    /// Start the server through `mcpwhy wrap`, with its secrets in a file.
-    Wrap,
-    /// The env file that `wrap` reads for it.
-    AddToEnvFile(String),
-    CheckEnvFile(String),
-    /// The user's own copy of a plugin's entry lacks these.
-    SupplyInCopy(Vec<String>),
-    ApproveOnce,
-    AskAuthor,
-    /// See for itself what no log shows.
-    Probe,
-    Restart,
-    /// `mcpwhy fix` has mended it, and the entry still holds that edit.
-    OnlyRestart,
-    /// The config has changed by other hands, and only the next start can tell whether that helped.
-    RestartAndSee,
-}
-
-impl Fix {
-    fn of(step: FixStep) -> Fix {
-        Fix { steps: vec![step] }
-    }
-
-    fn then_restart(step: FixStep) -> Fix {
-        Fix { steps: vec![step, FixStep::Restart] }
-    }
-}
-
 impl Plan {
-    pub fn for_author(problem: &Problem) -> Plan {
-        Plan { fixes: advice::fixes(problem, &Audience::AUTHOR), edit: None }
+    pub fn for_author(problem: &Problem, server: Option<&Server>) -> Plan {
+        let has_own_advice = problem.wording().is_some_and(|it| !it.fixes.is_empty());
+        let fixes = match problem.remedy.clone().filter(|_| !has_own_advice) {
+            Some(remedy) => vec![Fix::of(FixStep::Apply(remedy))],
+            None => advice::fixes(problem, &Facts::for_author(server)),
+        };
+        Plan { fixes, edit: None }
     }
 
     pub fn for_user(case: &Case, subject: &Subject, judged: &Judged) -> Plan {
@@ -118,12 +87,17 @@ fn with_alternatives(
     if is_mended_by_own_entry(subject, problem) {
         return direct.into_iter().chain(wrap).chain([Fix::of(FixStep::AskAuthor)]).collect();
     }
-    let mut advice = advice::fixes(problem, &Audience::of(case, subject));
+    let mut advice = advice::fixes(problem, &Facts::of(case, subject, problem));
     if problem.cause() == Cause::PendingApproval && problem.remedy.is_some() {
         advice.push(Fix::of(FixStep::ApproveOnce));
-    } else if problem.remedy.is_some() {
+    } else if let Some(remedy) = &problem.remedy {
         // A check's own edit says all that the advice would.
         advice.clear();
+        let is_plugins = direct.is_none()
+            && subject.definition.is_some_and(|it| it.owner.scope == Scope::Plugin);
+        advice.extend(is_plugins.then(|| Fix {
+            steps: vec![FixStep::InOwnCopy, FixStep::Apply(remedy.clone()), FixStep::Restart],
+        }));
     }
     let place = if direct.as_ref().is_some_and(is_last_resort) { advice.len() } else { 0 };
     let mut fixes = advice;
@@ -134,6 +108,9 @@ fn with_alternatives(
         let is_quoted = |line: &Line| line.channel == Channel::CallError && line.text.contains(' ');
         let place = if problem.evidence.quotes.iter().any(is_quoted) { fixes.len() } else { 0 };
         fixes.insert(place, Fix::of(FixStep::Probe));
+    }
+    if fixes.is_empty() {
+        fixes.push(Fix::of(FixStep::HandOn));
     }
     fixes
 }
@@ -155,7 +132,8 @@ fn would_a_probe_help(case: &Case, subject: &Subject, problem: &Problem) -> bool
         subject.definition.is_some_and(Server::starts) && case.has_mcpwhy && !case.is_probe();
     can_probe
         && problem.cause().is_plain()
-        && problem.wording().is_none_or(|it| it.fixes.is_empty())
+        && (problem.wording().is_none_or(|it| it.fixes.is_empty())
+            || problem.situation() == Some(&Situation::SaidNothing))
 }
 
 fn is_only_in_env(problem: &Problem) -> bool {

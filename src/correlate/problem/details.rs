@@ -1,14 +1,18 @@
 //! Gathers the particulars of a finding, from its lines and from the server's entry.
 
 use super::Problem;
+use super::commands::{for_commands, without_version};
 use crate::base::text;
 use crate::config::runner::WordKind;
 use crate::config::secrecy::is_common_word;
 use crate::config::{Address, Field, Part, Server, is_url};
-use crate::rules::causes::{
-    Cause, Detail, DetailValue, Details, Situation, details_in_passing, source_of,
-};
+use crate::correlate::join::Subject;
+use crate::rules::causes::{Cause, Detail, DetailValue, Details, Situation, details_in_passing};
+use crate::rules::runtimes::Runtime;
 use crate::scan::{Channel, Fault};
+
+/// An error names what it is about near its start. Further on, it may only list how the server was started.
+const ERROR_BYTES: usize = 240;
 
 /// What the lines of a fault tell.
 pub fn in_lines(fault: &Fault) -> Details {
@@ -22,19 +26,25 @@ pub fn in_lines(fault: &Fault) -> Details {
         .stderr
         .iter()
         .flat_map(|line| details_in_passing(&line.text))
-        .filter(|(detail, _)| *detail == Detail::Version);
+        .filter(|(detail, _)| matches!(detail, Detail::Version | Detail::Cache));
     let mut details = Details::new();
     for (detail, value) in named.chain(address).chain(quoted).chain(nearby) {
         details.entry(detail).or_insert(value);
+    }
+    // The name of a cache folder looks generated, and is no secret.
+    if let Some(DetailValue::FromLog(folder)) = details.remove(&Detail::Cache) {
+        details.insert(Detail::Cache, folder.into());
     }
     details
 }
 
 /// The problem with what the entry tells, and what follows from its other details.
-pub fn completed(problem: &Problem, server: Option<&Server>) -> Problem {
+pub fn completed(problem: &Problem, subject: &Subject) -> Problem {
+    let server = subject.definition;
     let situation = server.and_then(|server| value_in_error(problem, server));
     let mut completed = situation.into_iter().fold(problem.clone(), Problem::as_kind);
     let details = &mut completed.details;
+    details.extend(for_commands(problem, subject).map(|(detail, text)| (detail, text.into())));
     for (detail, text) in server.map(|server| in_entry(problem, server)).unwrap_or_default() {
         details.entry(detail).or_insert(text.into());
     }
@@ -48,10 +58,10 @@ pub fn completed(problem: &Problem, server: Option<&Server>) -> Problem {
         };
         *package = unpinned.trim_end_matches("@*").to_owned();
     }
-    if let Some(source) =
-        details.get(&Detail::Program).and_then(|program| source_of(program.text()?))
+    if let Some(runtime) =
+        details.get(&Detail::Program).and_then(|program| Runtime::of(program.text()?))
     {
-        details.insert(Detail::Source, DetailValue::FromConfig(source.to_owned()));
+        details.insert(Detail::Source, (&runtime.name).into());
     }
     if let Some(address) =
         details.get(&Detail::Address).and_then(|value| Address::parse(value.text()?))
@@ -99,18 +109,13 @@ fn value_in_error(problem: &Problem, server: &Server) -> Option<Situation> {
             && !is_common_word(&field.value)
             && field.value.len() >= 6
     };
-    let field = named_in(server, &error.text).find(is_servers_own)?;
-    let keys = field.part.to_string().into();
+    let field = named_in(server, text::start_of(&error.text, ERROR_BYTES)).find(is_servers_own)?;
+    let keys = DetailValue::Place(field.part.clone());
     Some(if problem.cause() == Cause::CallFailed {
         Situation::CallErrorNamesValue { keys }
     } else {
         Situation::CrashNamesValue { keys }
     })
-}
-
-fn without_version(package: &str) -> &str {
-    let start = package.char_indices().skip(1).find(|(_, c)| "@=<>".contains(*c));
-    &package[..start.map_or(package.len(), |(at, _)| at)]
 }
 
 fn in_entry(problem: &Problem, server: &Server) -> Vec<(Detail, String)> {
@@ -153,7 +158,8 @@ fn in_entry(problem: &Problem, server: &Server) -> Vec<(Detail, String)> {
 fn keys(server: &Server) -> Option<String> {
     let holders = |field: &Field| match (&field.part, field.references.as_slice()) {
         (Part::Env(key), []) => vec![key.clone()],
-        (part, []) => vec![part.to_string()],
+        (Part::Header(name), []) => vec![name.clone()],
+        (part, []) => Vec::from_iter(server.flag_of(part).map(str::to_owned)),
         (_, references) => references.iter().map(|reference| reference.name.clone()).collect(),
     };
     let keys = server.fields.iter().filter(|field| field.is_credential).flat_map(holders);

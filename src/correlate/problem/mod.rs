@@ -1,6 +1,7 @@
 //! The second step: what is wrong. A [`Problem`] is observed in a log or predicted from a config.
 //! It is built once and never changed. How much it matters now is its judgement's business.
 
+mod commands;
 pub mod details;
 pub mod excuses;
 pub mod observed;
@@ -252,9 +253,11 @@ impl Problem {
     pub fn can_fill(&self, template: &str) -> bool {
         pieces(template).into_iter().filter_map(|(_, detail)| detail).all(|detail| match detail {
             Detail::Server => true,
-            Detail::Name | Detail::Names | Detail::Placeholders | Detail::Values => {
-                !self.variables.is_empty()
-            }
+            Detail::Name
+            | Detail::Names
+            | Detail::Placeholders
+            | Detail::Values
+            | Detail::Identifier => !self.variables.is_empty(),
             _ => self.details.contains_key(&detail),
         })
     }

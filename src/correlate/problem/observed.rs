@@ -7,7 +7,7 @@ use crate::config::{Address, DiskFact, FactKind, Part, Scope, Server, Shape};
 use crate::correlate::join::Subject;
 use crate::rules::causes::{Cause, Flag, Situation};
 use crate::rules::hosts::{Environment, Expansion, Host, HostContext, desktop};
-use crate::scan::{Fault, Step};
+use crate::scan::{Channel, Fault, Step, timer_overshot};
 
 /// Nothing where the config shows the fault to be harmless.
 pub fn of_fault(case: &Case, subject: &Subject, fault: &Fault) -> Option<Problem> {
@@ -127,9 +127,22 @@ fn narrowed(problem: Problem, subject: &Subject, fault: &Fault) -> Problem {
         && subject.plugin.is_none()
         && fault.names == [desktop::PLUGIN_ROOT]
     {
-        problem.as_kind(Situation::PluginRootOutsidePlugin)
+        problem.as_kind(if subject.definition.is_some() {
+            Situation::PluginRootOutsidePlugin
+        } else {
+            Situation::PluginRootUnfilled
+        })
     } else if cause == Cause::ConfigInvalid && fault.step == Step::Witness {
         problem.as_kind(Situation::UnusableEnvFile)
+    } else if cause == Cause::StartupTimeout
+        && fault.quotes.iter().any(|line| timer_overshot(&line.text))
+    {
+        problem.as_kind(Situation::SleptThroughTimeout)
+    } else if cause == Cause::ServerCrashed
+        && fault.wording.is_none()
+        && fault.quotes.iter().all(|line| line.channel == Channel::Host)
+    {
+        problem.as_kind(Situation::SaidNothing)
     } else {
         problem
     }

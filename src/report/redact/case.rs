@@ -150,7 +150,8 @@ impl Scrub for Server {
             saved: _,
             mends: _,
         } = self;
-        fields.clear();
+        fields.retain(|field| field.has_cut_password);
+        fields.iter_mut().for_each(|field| (field.value, field.references) = Default::default());
         let texts: [&mut dyn Scrub; 5] = [name, owner, entry, flaw, disk_facts];
         texts.into_iter().for_each(|text| text.scrub(redactor));
     }

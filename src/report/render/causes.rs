@@ -5,7 +5,8 @@ use serde_json::json;
 
 use super::markdown::{escape, fix};
 use super::table::columns;
-use super::text::{paragraph, plain_marks, text_of_fix};
+use super::text::{plain_marks, text_of_fix};
+use super::wrap::paragraph;
 use crate::report::{FixText, SCHEMA};
 use crate::rules::causes::{Advice, Cause, Detail, pieces};
 
@@ -24,14 +25,15 @@ fn general(advice: &Advice) -> FixText {
     let apps = advice.apps.iter().map(|app| app.label().to_owned());
     let systems = advice.systems.iter().map(|os| os.label().to_owned());
     let runners = advice.runners.iter().map(|runner| format!("{runner:?}").to_lowercase());
-    let kind = advice.remote.map(|is_remote| if is_remote { "remote" } else { "local" });
+    let kinds = advice.kinds.iter().filter(|_| advice.kinds.len() == 1).map(|kind| kind.label());
+    let owners = advice.owners.iter().map(|owner| format!("{owner:?}").to_lowercase());
     let others =
-        kind.into_iter().chain(advice.author.then_some("for the author")).map(str::to_owned);
+        kinds.chain(advice.author.then_some("for the author")).map(str::to_owned).chain(owners);
     let scope = apps.chain(systems).chain(runners).chain(others).collect::<Vec<_>>().join(", ");
     let text = in_general(&advice.text);
     let mut fix = FixText::default();
     fix.say(if scope.is_empty() { text } else { format!("({scope}) {text}") });
-    fix.code(advice.code.as_deref().map(in_general));
+    fix.code(advice.code.iter().flat_map(|code| code.lines()).map(in_general));
     fix
 }
 

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use colored::Colorize;
 
 use super::table::columns;
-use super::text::{paragraph, text_of_fix};
+use super::text::text_of_fix;
+use super::wrap::paragraph;
 use crate::base::{Unread, text};
 use crate::config::Status;
 use crate::correlate::Verdict;

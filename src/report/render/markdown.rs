@@ -143,24 +143,16 @@ fn finding(finding: &WordedFinding, verbose: bool) -> String {
         .unwrap_or_default();
     let mut out = format!("### {}\n\n", escape(&sentence(&finding.message)));
     out += &format!(
-        "{} `{}`{plugin}: {}.",
+        "{} `{}`{plugin}. Seen: {}.",
         sentence(finding.standing()),
         finding.cause,
         basis(finding)
     );
     out.extend(finding.notes.iter().map(|note| format!(" {}.", escape(&sentence(note)))));
     out += "\n\n";
-    let config = finding
-        .config
-        .iter()
-        .map(|at| format!("{}:{}: {}", file_name(&at.file), at.line, at.text.trim()));
+    let config = finding.config.iter().map(|at| quoted_line(&at.file, at.line, at.text.trim()));
     let lines: Vec<String> = config
-        .chain(
-            finding
-                .evidence
-                .iter()
-                .map(|at| format!("{}:{}: {}", file_name(&at.file), at.line, at.text)),
-        )
+        .chain(finding.evidence.iter().map(|at| quoted_line(&at.file, at.line, &at.text)))
         .collect();
     if !lines.is_empty() {
         out += &code(&lines, "");
@@ -169,6 +161,12 @@ fn finding(finding: &WordedFinding, verbose: bool) -> String {
         out += "**What to do**\n\n";
     }
     out + &shown_fixes(finding, verbose).iter().map(fix).collect::<String>()
+}
+
+/// The sender knows a host's log or config by its name. Any other file is one that the engineer saved.
+fn quoted_line(file: &str, line: impl std::fmt::Display, text: &str) -> String {
+    let is_senders = [".log", ".jsonl", ".json"].iter().any(|ending| file.ends_with(ending));
+    if is_senders { format!("{}:{line}: {text}", file_name(file)) } else { text.to_owned() }
 }
 
 #[cfg(test)]

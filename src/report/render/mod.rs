@@ -7,6 +7,7 @@ pub mod markdown;
 pub mod sarif;
 mod table;
 pub mod text;
+pub mod wrap;
 
 use serde::Serialize;
 
@@ -33,10 +34,10 @@ fn shown_fixes(finding: &WordedFinding, verbose: bool) -> &[FixText] {
 /// What a finding rests on, in a few words.
 fn basis(finding: &WordedFinding) -> String {
     let basis = match finding.basis {
-        Basis::Confirmed => "confirmed",
-        Basis::Logged => "logged",
-        Basis::Predicted if finding.evidence.is_empty() => "predicted, with no log to show it",
-        Basis::Predicted => "predicted, and the log fits",
+        Basis::Confirmed => "confirmed by the server",
+        Basis::Logged => "in the log",
+        Basis::Predicted if finding.evidence.is_empty() => "in the config, with no log to show it",
+        Basis::Predicted => "in the config, and the log fits",
     };
     if finding.when.is_empty() { basis.to_owned() } else { format!("{basis}, {}", finding.when) }
 }

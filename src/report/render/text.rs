@@ -4,6 +4,7 @@ use colored::{ColoredString, Colorize};
 use textwrap::core::display_width;
 
 use super::table::columns;
+use super::wrap::{headline, paragraph};
 use super::{basis, short_path, shown_fixes, what_was_read};
 use crate::base::App;
 use crate::config::Excerpt;
@@ -13,7 +14,6 @@ use crate::report::{Block, FixText, Report, Row, ServerState, WordedFinding};
 use crate::rules::causes::Cause;
 use crate::scan::Stage;
 
-const WIDTH: usize = 110;
 /// Servers listed without `--verbose`.
 const SERVERS: usize = 12;
 
@@ -32,7 +32,10 @@ pub fn findings(report: &Redacted<Report>, verbose: bool) -> String {
             .last_seen
             .filter(|_| finding.state != State::Current)
             .map(|time| format!(", last {}", time.brief()));
-        out += &format!("{}: {}{}\n", title(finding), finding.message, when.unwrap_or_default());
+        out += &headline(
+            &format!("{}: ", title(finding)),
+            &(finding.message.clone() + &when.unwrap_or_default()),
+        );
     }
     if !brief.is_empty() {
         out.push('\n');
@@ -43,7 +46,7 @@ pub fn findings(report: &Redacted<Report>, verbose: bool) -> String {
 pub fn report(report: &Redacted<Report>, verbose: bool) -> String {
     let mut out = findings(report, verbose);
     out += &references(&report.references);
-    out += &servers(report, verbose);
+
     for unread in &report.unread {
         out += &paragraph(
             &format!("{} ", "not read:".yellow().bold()),
@@ -53,6 +56,10 @@ pub fn report(report: &Redacted<Report>, verbose: bool) -> String {
     for note in &report.notes {
         out += &paragraph(&format!("{} ", "note:".bold()), note);
     }
+    if !(report.notes.is_empty() && report.unread.is_empty()) {
+        out.push('\n');
+    }
+    out += &servers(report, verbose);
     let summary = match report.verdict {
         Verdict::Problems => report.summary.red(),
         Verdict::Inconclusive => report.summary.yellow(),
@@ -60,16 +67,27 @@ pub fn report(report: &Redacted<Report>, verbose: bool) -> String {
     };
     let read =
         if report.is_of_logs { format!(" {}", what_was_read(report)) } else { String::new() };
-    let more = report
-        .findings
-        .first()
-        .filter(|finding| finding.is_live())
-        .map(|finding| format!(" More: mcpwhy explain {}", finding.cause));
-    out += &format!("{}{read}{}\n", summary.bold(), more.unwrap_or_default());
+    out += &paragraph("", &format!("{}{read}", summary.bold()));
     for request in &report.requests {
         out += &paragraph("  - ", request);
     }
-    out
+    out + &next_step(report)
+        .map(|step| paragraph(&format!("{} ", "Next:".bold()), &step))
+        .unwrap_or_default()
+}
+
+/// The one thing to do about the most pressing fault.
+fn next_step(report: &Report) -> Option<String> {
+    let first = report.findings.iter().find(|finding| finding.is_live())?;
+    let about = first.server.as_ref().map(|name| format!(" for \"{name}\"")).unwrap_or_default();
+    let step = match (first.fixable, first.fixes.first().and_then(FixText::only_command)) {
+        (true, _) => "run `mcpwhy fix`".to_owned(),
+        (false, Some(command)) if !command.contains('`') && command.len() < 50 => {
+            format!("run `{command}`, as the fix{about} above says")
+        }
+        (false, _) => format!("follow the fix{about} above"),
+    };
+    Some(format!("{step}. `mcpwhy explain {}` tells more.", first.cause))
 }
 
 /// The hosts' own marks in quoted lines. PowerShell turns them into `??` in a pipe.
@@ -82,20 +100,6 @@ pub(super) fn plain_marks(text: &str) -> String {
         other => other,
     };
     text.chars().map(plain).collect()
-}
-
-/// `text` wrapped after `lead`, with its further lines under its first.
-pub fn paragraph(lead: &str, text: &str) -> String {
-    let indent = " ".repeat(display_width(lead));
-    let options = textwrap::Options::new(WIDTH).initial_indent(lead).subsequent_indent(&indent);
-    // A path or a command is copied from the screen, so it stays on one line.
-    let is_paired = text.matches('`').count().is_multiple_of(2);
-    let unbroken = |(index, piece): (usize, &str)| {
-        if is_paired && index % 2 == 1 { piece.replace(' ', "\u{a0}") } else { piece.to_owned() }
-    };
-    let text = text.split('`').enumerate().map(unbroken).collect::<Vec<_>>().join("`");
-    let options = options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::fill(&text, options).replace('\u{a0}', " ") + "\n"
 }
 
 fn paint(text: &str, finding: &WordedFinding) -> ColoredString {
@@ -122,13 +126,13 @@ fn in_full(finding: &WordedFinding, repeats_fixes: bool, verbose: bool) -> Strin
         .max(2);
     let margin = " ".repeat(digits);
     let lead = |name: &str| format!("{margin} {} {}: ", "=".blue().bold(), name.bold());
-    let mut out = format!("{}: {}\n", title(finding), finding.message.bold());
+    let mut out = headline(&format!("{}: ", title(finding)), &finding.message.bold().to_string());
     out += &excerpts(finding, digits, verbose);
     if let Some(plugin) = &finding.plugin {
         out += &paragraph(&lead("plugin"), plugin);
     }
     if finding.app.is_some() || !finding.evidence.is_empty() {
-        out += &paragraph(&lead("basis"), &basis(finding));
+        out += &paragraph(&lead("seen"), &basis(finding));
     }
     for evidence in &finding.evidence {
         out += &paragraph(
@@ -241,24 +245,43 @@ fn references(rows: &[Row]) -> String {
 }
 
 fn servers(report: &Report, verbose: bool) -> String {
-    // One failing server is all in its finding.
-    if report.servers.is_empty()
-        || (report.servers.len() == 1 && report.verdict == Verdict::Problems)
-    {
+    if report.servers.is_empty() {
         return String::new();
     }
     let mut servers: Vec<_> = report.servers.iter().collect();
     servers.sort_by_key(|server| (server.stage == Stage::NotSeen, server.stage));
     let shown = if verbose { servers.len() } else { SERVERS };
     let row = |server: &&ServerState| {
-        let progress = server.progress.as_str();
-        let stage = if server.stage == Stage::Failed { progress.red() } else { progress.normal() };
-        vec![server.title(), server.app.map_or("", |app| app.label()).to_owned(), stage.to_string()]
+        let is_its_fault = |it: &&WordedFinding| {
+            it.is_live()
+                && (&it.server, &it.plugin, it.app) == (&server.name, &server.plugin, server.app)
+        };
+        let (mark, state) = match (report.findings.iter().find(is_its_fault), server.stage) {
+            (Some(fault), _) => {
+                (paint("[x]", fault), format!("{}: {}", fault.cause, server.progress))
+            }
+            (None, Stage::Failed | Stage::NotSeen) => ("[?]".yellow(), server.progress.clone()),
+            (None, Stage::Connected | Stage::CallSucceeded) => {
+                ("[+]".green(), server.progress.clone())
+            }
+        };
+        (
+            vec![
+                format!("{mark} {}", server.title()),
+                server.app.map_or("", |app| app.label()).to_owned(),
+            ],
+            state,
+        )
     };
-    let mut rows: Vec<Vec<String>> = servers.iter().take(shown).map(row).collect();
-    rows.extend(
-        (servers.len() > shown)
-            .then(|| vec![format!("and {} more, which --verbose lists", servers.len() - shown)]),
-    );
-    format!("{}\n{}\n", "Servers".bold(), columns(&rows, "  "))
+    let (names, states): (Vec<Vec<String>>, Vec<String>) =
+        servers.iter().take(shown).map(row).unzip();
+    let table = columns(&names, "  ");
+    let widest = table.lines().map(display_width).max().unwrap_or_default();
+    let line = |(name, state): (&str, String)| {
+        headline(&format!("{name}{:1$}", "", widest - display_width(name) + 2), &state)
+    };
+    let lines: String = table.lines().zip(states).map(line).collect();
+    let more = (servers.len() > shown)
+        .then(|| format!("  and {} more, which --verbose lists\n", servers.len() - shown));
+    format!("{}\n{lines}{}\n", "Servers".bold(), more.unwrap_or_default())
 }

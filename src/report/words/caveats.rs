@@ -29,11 +29,11 @@ pub fn caveat(caveat: &Caveat, server: &str, case: &Case) -> Message {
             "Claude Desktop's environment and working folder are reconstructed from public reports. The PATH is the entry's own, or the one in its log."
         ),
         Caveat::NotStarted => message!(
-            "{server} was not started, since its host would not start it. `mcpwhy servers` says why.",
+            "{server} was not started, since Claude would not start it. `mcpwhy servers` says why.",
             server = server
         ),
         Caveat::OtherSystem => message!(
-            "{server} was not started, since its host runs on another system. Run mcpwhy there.",
+            "{server} was not started, since the Claude that starts it runs on another system. Run mcpwhy there.",
             server = server
         ),
         Caveat::ConnectsFromCloud => message!(
@@ -102,7 +102,7 @@ pub fn caveat(caveat: &Caveat, server: &str, case: &Case) -> Message {
             server = server
         ),
         Caveat::FailsInShellToo => message!(
-            "{server} fails with this shell's whole environment and folder too, so the host is not the difference.",
+            "{server} fails with this shell's whole environment and folder too, so Claude's environment is not the difference.",
             server = server
         ),
         Caveat::WorksInShell { is_narrowed: true } => message!(

@@ -8,9 +8,10 @@ use similar::{ChangeTag, TextDiff};
 
 use crate::base::text::pattern;
 use crate::config::secrecy;
+use crate::correlate::author::edits::Settings;
 use crate::report::message;
 use crate::report::redact::Redactor;
-use crate::report::render::text::paragraph;
+use crate::report::render::wrap::paragraph;
 
 /// A longer line is a whole file without line ends, so only the place of the change is shown.
 const LINE_BYTES: usize = 400;
@@ -84,4 +85,20 @@ pub fn whole_entry(name: &str, entry: &str) -> String {
         .lines()
         .map(|line| format!("    {}\n", redactor.show(&message::log_text(None, line))))
         .collect()
+}
+
+/// What a plugin's users must do, once its server starts through the launcher.
+pub fn lines_for_readme(Settings { file, variables }: &Settings, redactor: &Redactor) -> String {
+    let lead = message::message!(
+        "\nFor your README:\n\n    In Cowork, create the file `{file}` in your home folder, readable only by you, with these lines.\n    In Claude Code, that file works too, and so do variables of your shell.\n\n",
+        file = message::name(file)
+    );
+    let line = |variable: &String| {
+        redactor.fill(&message::message!(
+            "        {variable}={blank}\n",
+            variable = message::name(variable),
+            blank = message::name(super::entry::blank(variable))
+        ))
+    };
+    redactor.fill(&lead) + &variables.iter().map(line).collect::<String>()
 }

@@ -25,7 +25,7 @@ pub fn noun(name: &str) -> String {
         name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     match words.as_slice() {
         ["home" | "userprofile"] => "home folder".to_owned(),
-        ["claude", ..] => "folder".to_owned(),
+        ["claude", .., "dir" | "data" | "root"] => "folder".to_owned(),
         [.., last @ ("token" | "key" | "secret" | "password")] => (*last).to_owned(),
         [] => "value".to_owned(),
         words => words[words.len().saturating_sub(2)..].join(" "),

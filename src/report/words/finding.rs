@@ -4,8 +4,8 @@ use super::{entry, flaws, notes, standing};
 use crate::base::time::Zone;
 use crate::base::{App, Os, text};
 use crate::collect::Case;
-use crate::config::Excerpt;
-use crate::correlate::{Audience, Finding, State, Subject};
+use crate::config::{Excerpt, runner};
+use crate::correlate::{Facts, Finding, State, Subject};
 use crate::report::message::{Argument, Message, log_text, message, name, own, quoted, shell_word};
 use crate::report::redact::Redactor;
 use crate::report::{Evidence, WordedFinding};
@@ -21,7 +21,7 @@ pub struct Writer<'a> {
     pub(super) case: Option<&'a Case>,
     pub(super) subject: &'a Subject<'a>,
     pub(super) finding: &'a Finding,
-    pub(super) audience: Audience,
+    pub(super) facts: Facts,
     pub(super) redactor: &'a Redactor,
 }
 
@@ -36,7 +36,7 @@ impl<'a> Writer<'a> {
             case: Some(case),
             subject,
             finding,
-            audience: Audience::of(case, subject),
+            facts: Facts::of(case, subject, &finding.problem),
             redactor,
         }
     }
@@ -46,14 +46,20 @@ impl<'a> Writer<'a> {
         finding: &'a Finding,
         redactor: &'a Redactor,
     ) -> Writer<'a> {
-        Writer { case: None, subject, finding, audience: Audience::AUTHOR, redactor }
+        Writer {
+            case: None,
+            subject,
+            finding,
+            facts: Facts::for_author(subject.definition),
+            redactor,
+        }
     }
 
     pub fn worded(&self) -> WordedFinding {
         let Writer { subject, finding, .. } = self;
         // Once the fix is in place, a restart is just what is needed.
         let shows_note =
-            finding.is_live() && !self.audience.is_author && finding.judgement.repair.is_none();
+            finding.is_live() && !self.facts.is_author && finding.judgement.repair.is_none();
         let note_of_cause = finding.cause().file().note.iter().filter(|_| shows_note);
         WordedFinding {
             cause: finding.cause(),
@@ -182,7 +188,7 @@ impl<'a> Writer<'a> {
 
     /// The same for a command, in which each detail stays one word.
     pub(super) fn fill_code(&self, template: &'static str) -> String {
-        let os = self.audience.os.unwrap_or(Os::Linux);
+        let os = self.facts.os.unwrap_or(Os::Linux);
         self.fill_with(template, |detail, argument| {
             if detail == Detail::Names { argument } else { shell_word(argument, os) }
         })
@@ -209,6 +215,10 @@ impl<'a> Writer<'a> {
             (Detail::Name, _) => variables(names.iter().take(1).map(name)),
             (Detail::Names, _) => variables(names.iter().map(name)),
             (Detail::Placeholders, _) => variables(names.iter().map(placeholder)),
+            (Detail::Identifier, _) => {
+                name(names.first().map(|it| runner::as_identifier(it)).unwrap_or_default())
+            }
+            (_, Some(DetailValue::Place(part))) => self.place(part).into(),
             (Detail::Values, _) => match names.as_slice() {
                 [name] => own(entry::value_noun(&self.name(name))),
                 _ => own("values"),

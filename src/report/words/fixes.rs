@@ -2,25 +2,27 @@
 
 use super::finding::variables;
 use super::{Writer, entry};
-use crate::base::{App, Os};
+use crate::base::{App, Os, text};
 use crate::correlate::{Fix, FixStep};
 use crate::report::FixText;
 use crate::report::message::name;
 use crate::report::shell;
-use crate::rules::causes::{Advice, Cause};
+use crate::rules::causes::{Advice, Cause, Detail, EntryOwner, Install};
+use crate::rules::runtimes::Runtime;
+use crate::scan::Step;
 
 impl Writer<'_> {
     pub fn fix(&self, fix: &Fix) -> FixText {
         let mut text = FixText::default();
-        fix.steps.iter().for_each(|step| self.step(step, &mut text));
+        fix.steps.iter().for_each(|step| self.step(step, fix, &mut text));
         text
     }
 
-    fn step(&self, step: &FixStep, out: &mut FixText) {
+    fn step(&self, step: &FixStep, fix: &Fix, out: &mut FixText) {
         let server = self.redactor.show(&name(self.subject.name.as_deref().unwrap_or_default()));
-        let os = self.audience.os.unwrap_or(Os::Linux);
+        let os = self.facts.os.unwrap_or(Os::Linux);
         match step {
-            FixStep::Advise(advice) => self.advice(advice, out),
+            FixStep::Advise(advice) => self.advice(advice, fix, out),
             FixStep::Apply(remedy) => self.remedy(remedy, out),
             FixStep::Wrap => self.wrap_steps(out),
             FixStep::AddToEnvFile(file) if self.finding.problem.variables.is_empty() => {
@@ -37,6 +39,11 @@ impl Writer<'_> {
                 "Put {} under \"env\" in that entry, with your own value.",
                 self.redactor.show(&variables(names.iter().map(name)))
             )),
+            FixStep::InOwnCopy => out.say("This entry is a plugin's, and an update undoes any edit to it. Send the following to its author, or do it in a copy of the entry in your own config."),
+            FixStep::HandOn => out.say(match self.facts.owner {
+                Some(EntryOwner::Extension) => "An extension's command is not yours to edit. Check its settings under Settings > Extensions. If they are right, remove it and install its latest release, and if that fails too, send this report to its author.",
+                _ => "Nothing on this machine is known to cause this. Send this report to whoever runs the server.",
+            }),
             FixStep::ApproveOnce => {
                 out.say(format!(
                     "To approve it for one run only{}:",
@@ -52,14 +59,14 @@ impl Writer<'_> {
                 out.say(format!("The plugin's own copy stays broken, and an update undoes any edit to it. Ask its author {wish}."));
             }
             FixStep::Probe => {
-                let is_in_call =
-                    matches!(self.finding.cause(), Cause::CallFailed | Cause::CallTimeout);
-                out.say("Start the server as its host would, and see all that it says:");
-                out.code([format!(
-                    "mcpwhy probe {} {}",
-                    shell::word(&server, os),
-                    if is_in_call { "--call TOOL" } else { "--compare" }
-                )]);
+                let tool = self.finding.problem.detail(Detail::Tool).map(|tool| shell::word(&self.name(tool), os));
+                let option = match (self.finding.problem.step, tool) {
+                    (Some(Step::Call), Some(tool)) => format!(" --call {tool}"),
+                    (Some(Step::Call), None) => String::new(),
+                    _ => " --compare".to_owned(),
+                };
+                out.say("Start the server as Claude would, and see all that it says:");
+                out.code([format!("mcpwhy probe {}{option}", shell::word(&server, os))]);
             }
             FixStep::Restart => out.conclude(format!("Then {}.", self.restart())),
             FixStep::RestartAndSee => out.say(format!("The config has what was missing, but has not been seen to work. Restart and see: {}, then run mcpwhy again.", self.restart())),
@@ -70,20 +77,53 @@ FixStep::OnlyRestart => out.say(format!(
         }
     }
 
-    /// Where the app or the system is not known, each piece says which it is for.
-    fn advice(&self, advice: &'static Advice, out: &mut FixText) {
-        let apps =
-            advice.apps.iter().filter(|_| self.audience.app.is_none()).map(|app| app.label());
+    /// Where the kind of server, the app or the system is not known, each piece says which it is for.
+    fn advice(&self, advice: &'static Advice, fix: &Fix, out: &mut FixText) {
+        let apps = advice.apps.iter().filter(|_| self.facts.app.is_none()).map(|app| app.label());
         let systems =
-            advice.systems.iter().filter(|_| self.audience.os.is_none()).map(|os| os.label());
-        let scope = apps.chain(systems).collect::<Vec<_>>().join(", ");
+            advice.systems.iter().filter(|_| self.facts.os.is_none()).map(|os| os.label());
+        let is_for_other_kinds =
+            |step: &FixStep| matches!(step, FixStep::Advise(other) if other.kinds != advice.kinds);
+        let has_branches = self.facts.kinds.len() > 1 && fix.steps.iter().any(is_for_other_kinds);
+        let kinds = advice
+            .kinds
+            .iter()
+            .filter(|kind| has_branches && self.facts.kinds.contains(kind))
+            .map(|kind| kind.label());
+        let scope = kinds.chain(apps).chain(systems).collect::<Vec<_>>().join(", ");
         let text = self.fill(&advice.text);
         out.say(if scope.is_empty() { text } else { format!("({scope}) {text}") });
-        out.code(advice.code.iter().map(|code| self.fill_code(code)));
+        out.code(advice.code.iter().flat_map(|code| code.lines()).map(|line| self.fill_code(line)));
+        let program = advice.runtime.as_deref().or(self.finding.problem.detail(Detail::Program));
+        match (advice.install, program.and_then(Runtime::of)) {
+            (Some(when), Some(runtime)) => self.install(runtime, when, &advice.systems, out),
+            (Some(Install::IfAbsent), None) => {
+                out.say("If that finds nothing, install the program first.")
+            }
+            _ => {}
+        }
+    }
+
+    fn install(&self, runtime: &Runtime, when: Install, systems: &[Os], out: &mut FixText) {
+        let may_be = |os: &Os| {
+            self.facts.os.is_none_or(|own| own == *os)
+                && (systems.is_empty() || systems.contains(os))
+        };
+        let systems: Vec<Os> = Os::ALL.into_iter().filter(may_be).collect();
+        let commands = text::distinct(systems.iter().map(|os| runtime.install_command(*os)));
+        let labelled = |os: &Os| format!("{}  # on {}", runtime.install_command(*os), os.label());
+        if when == Install::IfAbsent {
+            out.say(format!("If you have none, install {} first:", runtime.name));
+        }
+        match commands[..] {
+            [only] => out.code([only.to_owned()]),
+            _ => out.code(systems.iter().map(labelled)),
+        }
+        runtime.without_admin.iter().for_each(|other_way| out.say(other_way));
     }
 
     fn restart(&self) -> &'static str {
-        match (self.audience.app, self.audience.os) {
+        match (self.facts.app, self.facts.os) {
             (Some(App::ClaudeCode), _) => "start claude again",
             (Some(_), Some(Os::Windows)) => {
                 "quit Claude from its icon in the tray, and start it again"

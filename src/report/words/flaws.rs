@@ -1,7 +1,7 @@
 //! The words for each flaw of a file or an entry.
 
 use crate::config::flaw::{FlawKind, Mistake, ProperFile};
-use crate::report::message::{Message, message, name, own, stored};
+use crate::report::message::{Message, message, name, own, quoted, some_of, stored};
 
 const RESAVE: &str =
     "Save it as UTF-8 without a BOM. In Notepad, choose that under Save As > Encoding.";
@@ -21,6 +21,47 @@ pub fn flaw(kind: &FlawKind) -> (Message, Message) {
                 app = own(app.label())
             ),
             move_to(*proper),
+        ),
+        OnlyInOtherEditor { editor, names } => (
+            message!(
+                "has {names} for {editor} only, and Claude Code does not read that file",
+                names = some_of(names.iter().map(quoted)),
+                editor = own(editor)
+            ),
+            message!(
+                "Add each entry with `claude mcp add-json NAME 'ENTRY'`, or copy it under \"mcpServers\" in the project's .mcp.json."
+            ),
+        ),
+        OnlyInOtherFolder { folder, names } => (
+            message!(
+                "has {names} only for the folder {folder}, where `claude mcp add` was run",
+                names = some_of(names.iter().map(quoted)),
+                folder = name(folder)
+            ),
+            message!(
+                "Run that `claude mcp add` again here, or with `--scope user` to have it in every folder."
+            ),
+        ),
+        PluginNameUnfit => (
+            message!(
+                "has no \"name\", or one with a space, so Claude Code loads nothing of this plugin"
+            ),
+            message!("Give it a \"name\" such as \"my-plugin\"."),
+        ),
+        OptionWithoutTitle { option } => (
+            message!(
+                "has no \"title\" for the option {option}, so Claude Code loads nothing of this plugin",
+                option = quoted(option)
+            ),
+            message!("Add a \"title\" to that option."),
+        ),
+        UnknownKeyInOption { option, key } => (
+            message!(
+                "has the unknown key {key} in the option {option}, so Claude Code loads nothing of this plugin",
+                key = quoted(key),
+                option = quoted(option)
+            ),
+            message!("Remove that key."),
         ),
         PastedUnreadFile { file } => (
             message!(
@@ -93,7 +134,7 @@ pub fn flaw(kind: &FlawKind) -> (Message, Message) {
         ),
         MissingFile => (
             message!("names a file in \"mcpServers\" that is not there"),
-            message!("Add the file, or mend the path."),
+            message!("Add the file, or correct the path."),
         ),
         EntryIsNoObject { found } => (
             message!("is {found}, not an object", found = own(found)),

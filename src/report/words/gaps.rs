@@ -16,11 +16,20 @@ pub fn gap(gap: &Gap, case: &Case) -> Message {
         Gap::CoworkKeyUntested => message!(
             "A Cowork plugin's refused call is not known to reach any log. If its tools still fail with an auth error, check the key itself."
         ),
-        Gap::KeyUntested if case.has_mcpwhy => message!(
-            "A connection does not test a server's key. `mcpwhy probe NAME --call TOOL` does."
-        ),
-        Gap::KeyUntested => {
-            message!("A connection does not test a server's key. Using one of its tools does.")
+        Gap::NotCalled(servers) => {
+            let template = match case.local {
+                Some(_) => {
+                    "No call to {servers} is seen to succeed, and a connection does not test a key. Use one of the tools, or run `mcpwhy probe {first}`."
+                }
+                None => {
+                    "No call to {servers} is seen to succeed, and a connection does not test a key. If a tool was used and failed, its call did not reach the server: start Claude anew, and send the log that follows."
+                }
+            };
+            let first = shell_word(
+                name(servers.first().map_or("", String::as_str)),
+                case.machine.os.unwrap_or(Os::Linux),
+            );
+            message!(template, servers = some_of(servers.iter().map(quoted)), first = first)
         }
         Gap::NotSeen(servers) => message!(
             "The logs do not show {servers} working at the latest start of Claude.",

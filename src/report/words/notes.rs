@@ -39,8 +39,8 @@ pub fn note(note: &Note) -> Message {
         Note::ConfigStillHasIt => {
             message!("the latest start does not log this, but the config still has it")
         }
-        Note::OnlyRestartLeft => message!("the config has been mended since"),
-        Note::ChangedByHand => message!("the config may have been mended since"),
+        Note::OnlyRestartLeft => message!("the config has been fixed since"),
+        Note::ChangedByHand => message!("the config may have been fixed since"),
         Note::InProject(folder) => {
             message!("this was in the project whose logs are under {folder}", folder = name(folder))
         }
@@ -84,6 +84,26 @@ pub fn note(note: &Note) -> Message {
             file = name(file),
             names = list(names.iter().map(name))
         ),
+        Note::LastWorked { time, version, builds } => {
+            let (then, now) =
+                builds.map(|(then, now)| (then.to_string(), now.to_string())).unwrap_or_default();
+            let template = match (version, builds) {
+                (_, Some(_)) => {
+                    "it last connected on {time}, under Claude Desktop {then}; this is {now}"
+                }
+                (Some(_), None) => {
+                    "it last connected on {time}, as version {version}; look for what has changed since"
+                }
+                (None, None) => "it last connected on {time}; look for what has changed since",
+            };
+            message!(
+                template,
+                time = own(time.brief()),
+                version = name(version.as_deref().unwrap_or_default()),
+                then = own(then),
+                now = own(now)
+            )
+        }
         Note::Affects(Reach { hosts: failing, systems, works }) => {
             let template = match (systems.is_empty(), works.is_empty()) {
                 (true, true) => "affects {failing}",

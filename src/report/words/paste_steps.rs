@@ -21,7 +21,7 @@ impl Writer<'_> {
             None => SuggestedEntry::outline(name, &self.finding.problem.variables),
         };
         // The app rewrites its config from memory, so it must not be running.
-        out.number(match self.audience.os {
+        out.number(match self.facts.os {
             Some(Os::Windows) => {
                 "Quit Claude from its icon in the tray. Closing the window is not enough."
             }
@@ -61,7 +61,7 @@ impl Writer<'_> {
         // Under WSL, /mnt/c/Users is C:\Users to a Windows program.
         let on_drive = path.strip_prefix("/mnt/").and_then(|rest| rest.split_once('/'));
         let path = match on_drive
-            .filter(|(drive, _)| drive.len() == 1 && self.audience.os == Some(Os::Windows))
+            .filter(|(drive, _)| drive.len() == 1 && self.facts.os == Some(Os::Windows))
         {
             Some((drive, rest)) => {
                 format!("{}:\\{}", drive.to_uppercase(), rest.replace('/', "\\"))
@@ -97,7 +97,7 @@ impl Writer<'_> {
         let usually = |os: Os| desktop::usual_folders(os).0;
         let named =
             format!("Keep a copy of {CONFIG_FILE} as a backup, then open it. It is usually in");
-        match (self.exact_config_path(), self.audience.os) {
+        match (self.exact_config_path(), self.facts.os) {
             (Some(path), Some(os)) => match shell::edit(&path, os, exists) {
                 Some(command) => {
                     out.number(format!("{lead}:"));
@@ -127,9 +127,9 @@ impl Writer<'_> {
         };
         let blanks = match own.concat().contains(entry::COPY) {
             true => {
-                "with your own values, and those from the server's entry in the plugin's .mcp.json, in place of the <blanks>"
+                "with your own values, and those from the server's entry in the plugin's .mcp.json, in place of the <placeholders>"
             }
-            false => "with your own values in place of the <blanks>",
+            false => "with your own values in place of the <placeholders>",
         };
         match self.desktop_config().map(|config| &config.insertion) {
             Some(Insertion::WholeFile) => (
@@ -165,7 +165,7 @@ impl Writer<'_> {
     /// The same server behind `mcpwhy wrap`, which keeps the secret out of the config.
     pub(super) fn wrap_steps(&self, out: &mut FixText) {
         let Some(server) = self.subject.definition else { return };
-        let os = self.audience.os;
+        let os = self.facts.os;
         let here = self
             .case
             .and_then(|case| case.local.as_ref())
@@ -177,7 +177,7 @@ impl Writer<'_> {
             "~/.mcpwhy-{}.env",
             stem_for(&self.redactor.show(&message::name(&server.name)))
         );
-        let in_claude_code = self.audience.app == Some(App::ClaudeCode);
+        let in_claude_code = self.facts.app == Some(App::ClaudeCode);
         let variables = &self.finding.problem.variables;
         let (entry, names) = SuggestedEntry::wrapped(
             server,
@@ -210,9 +210,8 @@ impl Writer<'_> {
                 ("Do the steps of the first fix, but paste this text instead:".to_owned(), self.insertion(&entry).1)
             }
             _ => {
-                let (file, line) = (self.file(&server.entry.file), server.entry.line);
-                (format!("In `{file}`, replace the entry that starts on line {line} with this:"), self.lines(&entry))
-            }
+                (format!("In {}, replace that entry with this:", self.entry_of(server)), self.lines(&entry))
+}
         };
         out.number(instruction);
         out.code(lines);

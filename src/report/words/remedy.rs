@@ -8,6 +8,7 @@ use crate::base::text;
 use crate::config::secrecy::{HIDDEN, RoleReader, mask_value};
 use crate::config::{Change, Field, Part, Remedy, Scope, Server, Slot};
 use crate::report::FixText;
+use crate::report::message::{Message, message, name, own, quoted};
 use crate::rules::causes::{Cause, Detail};
 
 impl Writer<'_> {
@@ -17,7 +18,7 @@ impl Writer<'_> {
             (Remedy::CopyToDesktop, _) => self.copy_steps(out),
             (Remedy::Entry(changes), Some(server)) if !is_flaw => {
                 let edits = text::list(changes.iter().filter_map(|change| self.change(server, change)));
-                out.say(format!("In `{}`, in the entry on line {}, {edits}.", self.file(&server.entry.file), server.entry.line));
+                out.say(format!("In {}, {edits}.", self.entry_of(server)));
                 out.conclude(self.caveat(server, changes));
             }
             (Remedy::LocalCopy(changes), Some(server)) => {
@@ -25,8 +26,21 @@ impl Writer<'_> {
                 out.say(format!("`{}` is shared with your team, and this holds only for you. Copy the entry on line {} into `~/.claude.json`, under \"projects\", this project's folder and \"mcpServers\". In that copy, {edits}.", self.file(&server.entry.file), server.entry.line));
                 out.conclude(self.caveat(server, changes));
             }
+            (Remedy::RemoveEntry, Some(server)) => out.say(format!("In {}, remove this entry. It hides another of the same name, which Claude then uses.", self.entry_of(server))),
             (Remedy::Approve, _) => out.say("Or add its name to \"enabledMcpjsonServers\" in the project's `.claude/settings.local.json`."),
             _ => out.say(self.fill("{mend}")),
+        }
+    }
+
+    /// A paste's file is the reader's own, so its entry is named by its server.
+    pub(super) fn entry_of(&self, server: &Server) -> String {
+        match server.entry.file.ends_with(".json") {
+            true => format!(
+                "`{}`, in the entry on line {}",
+                self.file(&server.entry.file),
+                server.entry.line
+            ),
+            false => format!("the entry of \"{}\"", self.name(&server.name)),
         }
     }
 
@@ -37,11 +51,17 @@ impl Writer<'_> {
     }
 
     fn caveat(&self, server: &Server, changes: &[Change]) -> &'static str {
-        let takes_a_value = changes
-            .iter()
-            .any(|change| matches!(change, Change::Supply(..) | Change::SupplyIfRefused(..)));
+        let takes_a_value = changes.iter().any(|change| {
+            matches!(
+                change,
+                Change::Supply(..) | Change::SupplyIfRefused(..) | Change::SupplyPassword(_)
+            )
+        });
         match self.finding.cause() {
-            _ if takes_a_value && server.owner.scope == Scope::Project => {
+            _ if takes_a_value
+                && server.owner.scope == Scope::Project
+                && server.entry.file.ends_with(".json") =>
+            {
                 "Others may read that file, so write a reference such as ${NAME} for a secret, and set that variable."
             }
 
@@ -67,7 +87,7 @@ impl Writer<'_> {
                         "replace `{}` with `{value}`",
                         self.value(server, part, &server.field(part)?.value)
                     ),
-                    part => format!("set {} to `{value}`", self.place(part)),
+                    part => format!("set {} to `{value}`", self.say(self.place(part))),
                 }
             }
             Change::Set(Slot::Key(key), Value::Array(items)) => {
@@ -79,8 +99,17 @@ impl Writer<'_> {
             Change::Remove(Slot::Key(key)) => {
                 format!("remove \"{}\"", server.entry.value()?.member(key)?.name)
             }
-            Change::RenameKey(old, new) => format!("rename \"{old}\" to \"{new}\""),
-            Change::Remove(Slot::Field(part)) => format!("remove {}", self.place(part)),
+            Change::RenameKey(old, new) => self.say(message!("rename {old} to {new}", old = quoted(old), new = quoted(new))),
+Change::RenameVariable(old, new) => self.say(message!("rename {old} under \"env\" to {new}", old = quoted(old), new = quoted(new))),
+Change::RemoveArguments(range) => {
+let words = range.clone().filter_map(|index| server.field(&Part::Argument(index)));
+let words: Vec<String> = words.map(|field| self.value(server, &field.part, &field.value)).collect();
+format!("remove `{}` from \"args\"", words.join(", "))
+}
+Change::Replace(part, old, new) => self.say(message!("write `{new}` in place of `{old}` in {place}", new = name(new), old = name(old), place = self.place(part))),
+Change::EncodePassword(part) => self.say(message!("percent-encode the password in {place}: write %40 for @, %23 for #, %2F for / and %3F for ?", place = self.place(part))),
+Change::SupplyPassword(part) => self.say(message!("put the right password into {place}, as `user:password@` before the host, with %40 for any @ in it, %23 for # and %2F for /", place = self.place(part))),
+            Change::Remove(Slot::Field(part)) => format!("remove {}", self.say(self.place(part))),
             Change::InsertArguments(0, words) => {
                 format!("put `{}` first in \"args\"", shown(0, words))
             }
@@ -100,14 +129,14 @@ impl Writer<'_> {
             }
             Change::Tidy(part, _) => format!(
                 "remove the spaces, quotes or brackets around the value of {}",
-                self.place(part)
+                self.say(self.place(part))
             ),
             Change::Supply(part, _) | Change::SupplyIfRefused(part, _)
                 if server.field(part).and_then(Field::key_without_one_bearer).is_some() =>
             {
                 format!(
                     "write {} as `Bearer` just once, a space, and a valid key",
-                    self.place(part)
+                    self.say(self.place(part))
                 )
             }
             Change::Fill(part, names) => {
@@ -121,7 +150,7 @@ impl Writer<'_> {
                     });
                 format!("replace {} with the value itself", text::list(written))
             }
-            Change::Supply(part, name) | Change::SupplyIfRefused(part, name) => {
+            Change::Supply(part, variable) | Change::SupplyIfRefused(part, variable) => {
                 let kind = if self.finding.cause() == Cause::AuthRejected {
                     "a valid"
                 } else {
@@ -130,19 +159,27 @@ impl Writer<'_> {
                 let verb = if server.field(part).is_some() { "set" } else { "add" };
                 format!(
                     "{verb} {} {} {kind} {}",
-                    self.place(part),
+                    self.say(self.place(part)),
                     if verb == "set" { "to" } else { "with" },
-                    entry::value_noun(&self.name(name))
+                    entry::value_noun(&self.name(variable))
                 )
             }
         })
     }
 
-    fn place(&self, part: &Part) -> String {
-        match part {
-            Part::Env(key) => format!("\"{}\" under \"env\"", self.name(key)),
-            Part::Header(key) => format!("\"{}\" under \"headers\"", self.name(key)),
-            part => format!("\"{part}\""),
+    /// A field as its owner sees it, and never by its index.
+    pub(super) fn place(&self, part: &Part) -> Message {
+        let server = self.subject.definition;
+        let is_url = server.and_then(|it| it.field(part)?.url()).is_some();
+        match (part, server.and_then(|it| it.flag_of(part))) {
+            (Part::Env(key), _) => message!("{key} under \"env\"", key = quoted(key)),
+            (Part::Header(key), _) => message!("{key} under \"headers\"", key = quoted(key)),
+            (Part::Argument(_), Some(flag)) => message!("the value of `{flag}`", flag = name(flag)),
+            (Part::Argument(_), None) if is_url => message!("the URL in \"args\""),
+            (Part::Argument(index), None) => {
+                message!("the {nth} item of \"args\"", nth = own(text::ordinal(index + 1)))
+            }
+            (Part::Command | Part::Url, _) => message!("{key}", key = quoted(part)),
         }
     }
 

@@ -14,7 +14,7 @@ pub fn request(request: &EvidenceRequest, case: &Case) -> Message {
     let code_logs = folder(case.machine.os, claude_code::usual_log_root);
     match request {
         EvidenceRequest::Probe => {
-            message!("`mcpwhy probe NAME` starts a server as its host would, and needs no log.")
+            message!("`mcpwhy probe NAME` starts a server as Claude would, and needs no log.")
         }
         EvidenceRequest::RunAgain => message!(
             "Quit Claude fully, start it, make the problem happen, and run mcpwhy again. `mcpwhy paths` shows where it looks."
@@ -39,7 +39,7 @@ pub fn request(request: &EvidenceRequest, case: &Case) -> Message {
             "The server's entry from your config, with its keys removed. Logs can hold keys too, so please do not post them in public."
         ),
         EvidenceRequest::DesktopServerLog(server) => message!(
-            "Please also send the whole of mcp-server-{server}.log, which holds the server's last words. It is in {desktop_logs}.",
+            "Please also send the whole of mcp-server-{server}.log, which holds the server's last words, and main.log, which holds them for an extension. Both are in {desktop_logs}.",
             server = name(server),
             desktop_logs = own(desktop_logs)
         ),

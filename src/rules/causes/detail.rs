@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::config::{FlawKind, Reason};
+use crate::config::{FlawKind, Part, Reason};
 
 /// In a cause's file, each is written in braces: `{local_port}`.
 #[derive(
@@ -12,11 +12,18 @@ use crate::config::{FlawKind, Reason};
 pub enum Detail {
     /// `server "acme"`. It is always known.
     Server,
-    /// These four come from a finding's variables.
+    /// Its name as `claude mcp` takes it.
+    ServerName,
+    /// Its plugin's id, as `claude plugin` takes it.
+    PluginId,
+    /// These five come from a finding's variables.
     Name,
     Names,
     Placeholders,
     Values,
+    /// The first of them, spelt as a variable can be.
+    Identifier,
+
     /// The fields or variables that hold the server's credentials.
     Keys,
     /// The host's name in words.
@@ -29,6 +36,17 @@ pub enum Detail {
     Found,
     Module,
     Package,
+    /// The package that the entry itself runs, without its version.
+    OwnPackage,
+    /// A missing image whose name has no owner.
+    LocalImage,
+    /// The name of one folder in the cache of npx.
+    Cache,
+    /// The folder of the project that the server is built in, and the virtual environment in it.
+    Folder,
+    Venv,
+    /// The entry's URL, where no part of it is private.
+    Endpoint,
     Version,
     Flag,
     Tool,
@@ -40,6 +58,8 @@ pub enum Detail {
     /// The port, where the address is this machine's.
     LocalPort,
     Transport,
+    /// An example's text that was left in a flag's value.
+    Placeholder,
     /// A config, with what is wrong in it and the mend.
     File,
     Problem,
@@ -52,16 +72,17 @@ pub enum Detail {
 pub enum DetailValue {
     FromLog(String),
     FromConfig(String),
-    /// These two are put into words by `report`.
+    /// These three are put into words by `report`.
     Flaw(FlawKind),
     Reason(Reason),
+    Place(Part),
 }
 
 impl DetailValue {
     pub fn text(&self) -> Option<&str> {
         match self {
             DetailValue::FromLog(text) | DetailValue::FromConfig(text) => Some(text),
-            DetailValue::Flaw(_) | DetailValue::Reason(_) => None,
+            DetailValue::Flaw(_) | DetailValue::Reason(_) | DetailValue::Place(_) => None,
         }
     }
 }

@@ -36,6 +36,8 @@ known_wordings! {
     NotTls = TlsFailure "not-tls",
     /// A server that was written for version 1 of Python's `mcp` got version 2.
     PythonMcp2 = DependencyBroken "python-mcp-2",
+    /// A file of a Python package was run as a script.
+RelativeImport = ModuleNotFound "relative-import",
     /// The address refused the request that opens an SSE stream.
     SseRefused = TransportMismatch "sse-refused",
 }

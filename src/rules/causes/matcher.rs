@@ -210,7 +210,7 @@ pub fn variables_in(text: &str) -> Vec<String> {
         VARIABLE = r"(?-u:\b)[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+(?-u:\b)|(?-u:\b)(?:TOKEN|APIKEY|PASSWORD)(?-u:\b)"
     );
     pattern!(
-        ERROR_CODE = r"^(?:ERR|ERROR|CLIENT_HTTP|CONNECTION|INVALID|MISSING|NO)_|_(?:ERROR|MISSING|REQUIRED|FOUND|FAILED)$"
+        ERROR_CODE = r"^(?:ERR|ERROR|YOUR|CLIENT_HTTP|CONNECTION|INVALID|MISSING|NO)_|_(?:ERROR|MISSING|REQUIRED|FOUND|FAILED)$"
     );
     let names = VARIABLE.find_iter(text).map(|name| name.as_str());
     let names = text::distinct(names.filter(|name| !ERROR_CODE.is_match(name)));

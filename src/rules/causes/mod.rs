@@ -23,7 +23,9 @@ pub use matcher::{
 pub use notices::{may_be_notice, may_be_notice_of_claude_code, read_notice, search_for};
 use serde::{Deserialize, Serialize};
 pub use situation::Situation;
-pub use wording::{Advice, CauseFile, Confidence, Flag, Validity, Wording};
+pub use wording::{
+    Advice, CauseFile, Confidence, EntryOwner, Flag, Install, ServerKind, Validity, Wording,
+};
 
 macro_rules! causes {
     ($($variant:ident = $id:literal,)*) => {
@@ -174,11 +176,6 @@ impl Cause {
     pub fn is_about_credentials(self) -> bool {
         self.family() == Family::Credential
     }
-}
-
-/// What to install in order to get a program.
-pub fn source_of(program: &str) -> Option<&'static str> {
-    shared::SHARED.sources.get(&crate::config::runner::program_name(program)).map(String::as_str)
 }
 
 impl std::fmt::Display for Cause {

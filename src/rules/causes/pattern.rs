@@ -24,6 +24,7 @@ const CAPTURES: &[(&str, &str, &str)] = &[
     ("{url}", "url", r"https?://[^ ]+"),
     ("{address}", "address", r"(?:\[[0-9a-f:]+\]|::1|[a-z0-9.-]*[a-z0-9])(?::[0-9]{2,5})?"),
     ("{hostname}", "hostname", r"[a-z0-9_.-]*[a-z0-9]"),
+    ("{cache}", "cache", "[0-9a-f]{16}"),
     ("{transport}", "transport", "http|sse"),
     ("{port}", "port", "[0-9]{2,5}"),
 ];

@@ -23,7 +23,7 @@ type Words = BTreeMap<String, Vec<String>>;
 pub struct Shared {
     pub precedence: Vec<Cause>,
     words: Words,
-    pub sources: BTreeMap<String, String>,
+
     /// Texts that are no MCP fault, whatever else they match.
     pub harmless: Vec<Wording>,
     /// A sender's own sentences in a paste.

@@ -34,6 +34,8 @@ macro_rules! situations {
 situations! {
     /// A settings file overrides the shell's value of the refused key.
     KeyFromSettings { file: File } = AuthRejected "from-settings",
+    /// The only credential in the entry is the password in a URL.
+    UrlPasswordRefused = AuthRejected "url-password",
     /// A call's error, in unknown words, holds one of the entry's values.
     CallErrorNamesValue { keys: Keys } = CallFailed "names-a-value",
     /// `"command": "npx -y acme"`
@@ -60,16 +62,24 @@ situations! {
     ShellWordAsCommand = CommandNotFound "shell-word",
     /// The command is `python`, and the system has only `python3`.
     OnlyPython3 { program: Program, found: Found } = CommandNotFound "python3",
+    /// `"args": ["C:/", "npx"]`, as Git Bash leaves `cmd /c`.
+    CmdFlagAsPath = CommandNotFound "mangled-c",
     /// A whole file has a flaw.
     FlawedFile { file: File, problem: Problem, mend: Mend } = ConfigInvalid "file",
     /// One entry has a flaw.
     FlawedEntry { problem: Problem, mend: Mend } = ConfigInvalid "entry",
     /// `wrap` could not read its env file.
     UnusableEnvFile = ConfigInvalid "env-file",
+    /// `"args": ["mcp-remote", "example.com/mcp"]`
+    BridgeUrlWithoutScheme = ConfigInvalid "url-no-scheme",
+    /// `"arg"` in place of `"args"`.
+    MisspeltEntryKey { flag: Flag, found: Found } = ConfigInvalid "near-miss-key",
     /// `"--header", "Authorization Bearer x"`
     HeaderWithoutColon = CredentialMalformed "no-colon",
     /// `"TOKEN": "'x'"`
     KeyInQuotes { keys: Keys } = CredentialMalformed "quoted",
+    /// `postgres://app:p#ss@host`
+    PasswordNotEncoded = CredentialMalformed "url-password",
     /// `"TOKEN": "<your token>"`
     BlankLeftIn = CredentialMissing "blank",
     /// `"TOKEN": ""`
@@ -82,6 +92,10 @@ situations! {
     VariableAmongArguments = CredentialMissing "env-in-args",
     /// A remote server's key stands under `env`.
     KeyInEnvOfRemote = CredentialMissing "env-of-remote",
+    /// `postgres://app@host`, for a database that wants a password.
+    UrlLacksPassword = CredentialMissing "url-password",
+    /// The entry has `ACME_TOKEN`, and the server asks for `ACME_BOT_TOKEN`.
+    MisspeltVariable { flag: Flag } = CredentialMissing "near-miss",
     /// A sent config has a default for a key, and its user's shell is not known.
     DefaultIfUnset = EnvDefaulted "if-unset",
     /// What Cowork makes of a reference in a remote entry is not known.
@@ -102,6 +116,8 @@ situations! {
     PluginRootOutsidePlugin = EnvUnset "plugin-variable",
     /// `${workspaceFolder}`, which only VS Code fills in.
     EditorsVariable = EnvUnset "editor-variable",
+    /// A log shows `${CLAUDE_PLUGIN_ROOT}` as written, and the entry is not at hand.
+    PluginRootUnfilled = EnvUnset "plugin-root-unseen",
     /// No script is at the path.
     ScriptMissing { path: Path } = ModuleNotFound "missing",
     /// Claude Desktop starts a server in a folder of its own choosing.
@@ -116,6 +132,10 @@ situations! {
     ScriptBesideConfig { path: Path, found: Found } = ModuleNotFound "beside-config",
     /// `"args": ["server.js --port 1"]`
     ScriptHoldsArguments = ModuleNotFound "with-arguments",
+    /// `python -m acme-mcp`
+    HyphenInModule { module: Module } = ModuleNotFound "hyphen",
+    /// A relative script counts on the entry's `"cwd"`.
+    ScriptNeedsCwd { path: Path } = ModuleNotFound "needs-cwd",
     /// A rule under `permissions.deny` covers all the server's tools.
     ToolsDenied { tool: Tool, file: File } = NoTools "denied",
     /// `/path/to/folder`, as a README has it.
@@ -134,6 +154,8 @@ situations! {
     Blocked { reason: Reason } = PolicyBlocked "standing",
     /// A server's last words, in unknown terms, hold one of the entry's values.
     CrashNamesValue { keys: Keys } = ServerCrashed "names-a-value",
+    /// No line of the server's own is at hand.
+    SaidNothing = ServerCrashed "said-nothing",
     /// The user turned a project's server down.
     Rejected { reason: Reason } = ServerDisabled "was-rejected",
     /// The server is switched off.
@@ -144,8 +166,26 @@ situations! {
     UrlAsCommand = TransportMismatch "url-command",
     /// `docker run` without `-i`.
     ContainerWithoutStdin = TransportMismatch "no-stdin",
+    /// `"type": "sse"` with an address that ends in `/mcp`.
+    SseTypeAtMcpUrl = TransportMismatch "sse-at-mcp",
     /// An extension's optional setting arrives as written when it is left empty.
     OptionalSetting = UserConfigUnset "optional",
+    /// `docker run -e TOKEN` with no such variable under `env`.
+    ContainerInheritsVariable = EnvNotInherited "container",
+    /// `mcp dev server.py`
+    RunsTheInspector = StdoutPollution "inspector",
+    /// `sh -c "acme 2>&1"`
+    StderrIntoStdout = StdoutPollution "stderr-joined",
+    /// `${CLAUDE_PLUGIN_OPTION_KEY}`, which only a hook gets.
+    OptionAsVariable { flag: Flag } = EnvNotExpanded "option-variable",
+    /// `node --inspect-brk server.js`
+    WaitsForDebugger = StartupTimeout "waits-for-debugger",
+    /// The host's timer fired long after its limit.
+    SleptThroughTimeout = StartupTimeout "slept",
+    /// `host.docker.internal` in an entry that starts no container.
+    DockerHostOutsideDocker = Unreachable "docker-host",
+    /// `localhost` in an entry that starts a container.
+    LocalhostInContainer = Unreachable "localhost-in-container",
 }
 
 impl Situation {

@@ -169,3 +169,56 @@ fn a_notice_survives_a_wrap_at_any_point() {
         assert_eq!(notice.names, ["API_TOKEN", "BASE_URL"], "wrapped at {at}");
     }
 }
+
+fn all_advice() -> Vec<(Cause, &'static Advice)> {
+    let of_cause = |&cause: &Cause| {
+        let CauseFile { fixes, notices, wordings, situations, .. } = cause.file();
+        let own = notices.iter().chain(wordings).chain(situations).flat_map(|it| &it.fixes);
+        fixes.iter().chain(own).map(move |advice| (cause, advice))
+    };
+    Cause::ALL.iter().flat_map(of_cause).filter(|(_, advice)| !advice.author).collect()
+}
+
+#[test]
+fn advice_declares_what_its_words_assume() {
+    use ServerKind::*;
+    let assumptions: [(&[&str], &[ServerKind]); 4] = [
+        (&["\"args\"", "\"command\"", "stdio", "entry's \"env\""], &[Local, Bridge]),
+        (&["\"type\"", "\"headers\"", "\"url\"", "claude mcp log"], &[Remote]),
+        (&["VPN", "address in the config", "port in the config"], &[Local, Bridge, Remote]),
+        (&[".mcp-auth"], &[Bridge]),
+    ];
+    let mut wrong = Vec::new();
+    for (cause, advice) in all_advice() {
+        let words = format!("{} {}", advice.text, advice.code.as_deref().unwrap_or_default());
+        let named =
+            assumptions.iter().filter(|(signs, _)| signs.iter().any(|sign| words.contains(sign)));
+        let allowed: Vec<ServerKind> = named.flat_map(|(_, kinds)| *kinds).copied().collect();
+        // Advice about an entry that is neither kind yet speaks of both.
+        let is_about_the_form = matches!(cause, Cause::ConfigInvalid | Cause::TransportMismatch)
+            && advice.kinds.len() == 3;
+        if !allowed.is_empty()
+            && !is_about_the_form
+            && (advice.kinds.is_empty() || advice.kinds.iter().any(|kind| !allowed.contains(kind)))
+        {
+            wrong.push(format!("{cause} is offered for any of {:?}: {words}", advice.kinds));
+        }
+    }
+    assert_none(wrong);
+}
+
+#[test]
+fn no_advice_only_sends_its_reader_away() {
+    let is_empty = |text: &str| {
+        ["documentation", "update the server", "do what the"]
+            .iter()
+            .any(|it| text.to_lowercase().contains(it))
+    };
+    assert_none(
+        all_advice()
+            .iter()
+            .filter(|(_, advice)| is_empty(&advice.text))
+            .map(|(cause, advice)| format!("{cause}: {}", advice.text))
+            .collect(),
+    );
+}

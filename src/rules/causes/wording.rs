@@ -29,12 +29,55 @@ pub struct CauseFile {
     pub situations: Vec<Wording>,
 }
 
-/// Something for a person to do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ServerKind {
+    /// A program that the host starts.
+    Local,
+    /// A local program, such as mcp-remote, that passes everything on to an address.
+    Bridge,
+    /// An address that Claude Code connects to.
+    Remote,
+    /// An address that Anthropic's cloud connects to. It has no local log, config or network.
+    Connector,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EntryOwner {
+    User,
+    Team,
+    Plugin,
+    Extension,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Install {
+    Now,
+    IfAbsent,
+}
+
+/// The stages of a sign-in, in their order. Of several errors, that of the furthest stage is the cause.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SignInStage {
+    /// The host only says that a sign-in is needed, which every later failure leads to.
+    Asked,
+    Discovery,
+    Registration,
+    Consent,
+    Exchange,
+    FirstUse,
+    Expiry,
+}
+
+/// Something for a person to do, with what it assumes. It is offered only where that may hold.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Advice {
     pub text: String,
-    /// A line to type or paste.
+    /// Lines to type or paste.
     pub code: Option<String>,
     /// What it applies to. Empty means all.
     #[serde(default)]
@@ -43,7 +86,18 @@ pub struct Advice {
     pub systems: Vec<Os>,
     #[serde(default)]
     pub runners: Vec<Runner>,
-    pub remote: Option<bool>,
+    #[serde(default)]
+    pub kinds: Vec<ServerKind>,
+    #[serde(default)]
+    pub owners: Vec<EntryOwner>,
+    /// It changes the server's entry, which an extension and a connector do not let their user do.
+    #[serde(default)]
+    pub edits: bool,
+    /// It adds this to the command line, so it applies only where that does not hold it yet.
+    pub lacks: Option<String>,
+    /// It goes on with the command that installs the missing program, or else this `runtime`.
+    pub install: Option<Install>,
+    pub runtime: Option<String>,
     /// It is for a plugin's author, so `check` gives it and a diagnosis does not.
     #[serde(default)]
     pub author: bool,
@@ -66,6 +120,7 @@ pub struct Wording {
     pub confidence: Confidence,
     pub seen_in: Validity,
     pub flags: Vec<Flag>,
+    pub stage: Option<SignInStage>,
     /// Each with an example that it wins.
     pub patterns: BTreeMap<Pattern, String>,
     pub unless: Vec<Pattern>,
@@ -138,6 +193,8 @@ pub enum Flag {
     StartsAnyway,
     /// The notice's names are plugin options.
     Options,
+    /// Only a hosted connector fails in these words.
+    Hosted,
     /// Only Claude Code writes this notice. The others are Claude Desktop's.
     ClaudeCode,
 }
@@ -149,5 +206,16 @@ impl Wording {
 
     pub fn has(&self, flag: Flag) -> bool {
         self.flags.contains(&flag)
+    }
+}
+
+impl ServerKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            ServerKind::Local => "a local server",
+            ServerKind::Bridge => "mcp-remote",
+            ServerKind::Remote => "a remote server",
+            ServerKind::Connector => "a connector",
+        }
     }
 }

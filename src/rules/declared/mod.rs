@@ -1,5 +1,7 @@
 //! Finds the servers in a document, as its host would.
 
+mod commands;
+mod elsewhere;
 mod misplaced;
 mod paste;
 mod plugin;

@@ -31,6 +31,7 @@ impl Declared {
             self.add_fragment(document, Member { name, key, value });
             covered.push(document.line_of(key.span().start)..=document.line_of(value.span().end));
         }
+        self.add_commands(paste);
         self.flaws.extend(mistake(paste).map(|flaw| (Owner::new(None, Scope::Project), flaw)));
         covered
     }

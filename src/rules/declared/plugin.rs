@@ -11,6 +11,7 @@ use crate::config::{
     DeclaredOption, Document, Files, Flaw, Json, Loaded, Member, Owner, Package, Scope,
 };
 use crate::config::{FlawKind, ProperFile};
+use crate::config::{Reason, Standing, Status};
 
 /// Reads the plugin in `folder`. `known` is what its store says of it. Gives nothing where there is no plugin.
 pub fn declare_plugin(
@@ -66,10 +67,55 @@ pub fn declare_with_manifest(
     declared.servers.reverse();
     declared.servers.retain(|server| seen.insert(server.name.clone()));
     declared.servers.reverse();
+    if let Some(flaw) = manifest
+        .as_ref()
+        .zip(root)
+        .and_then(|(manifest, root)| why_not_loaded(manifest, root))
+        .filter(|_| app != Some(App::Cowork) && !declared.servers.is_empty())
+    {
+        for server in &mut declared.servers {
+            server.standing = Standing::new(Status::Invalid, Reason::FlawedFile(flaw.kind.clone()));
+        }
+        declared.flaws.push((owner.clone(), flaw));
+    }
     declared.flaws.dedup();
     let channels = root.and_then(|root| root.get("channels")).map(Json::items);
     channels.into_iter().flatten().for_each(|channel| add_channel(&mut declared, channel));
     Some(declared)
+}
+
+/// The flaw for which Claude Code loads nothing of a plugin.
+fn why_not_loaded(manifest: &Document, root: Json) -> Option<Flaw> {
+    const OPTION_KEYS: &[&str] = &[
+        "type",
+        "title",
+        "description",
+        "sensitive",
+        "required",
+        "default",
+        "multiple",
+        "min",
+        "max",
+        "options",
+    ];
+    if root.text("name").is_none_or(|name| name.is_empty() || name.contains(' ')) {
+        return Some(
+            manifest.flaw(root.get("name").unwrap_or(root).span().start, FlawKind::PluginNameUnfit),
+        );
+    }
+    root.members_of("userConfig").into_iter().find_map(|Member { name: option, key, value }| {
+        let unknown = value.members().into_iter().find(|it| !OPTION_KEYS.contains(&&*it.name));
+        match unknown {
+            Some(unknown) => Some(manifest.flaw(
+                unknown.key.span().start,
+                FlawKind::UnknownKeyInOption { option, key: unknown.name },
+            )),
+            None => value
+                .get("title")
+                .is_none()
+                .then(|| manifest.flaw(key.span().start, FlawKind::OptionWithoutTitle { option })),
+        }
+    })
 }
 
 /// A channel's options count for its own server only.

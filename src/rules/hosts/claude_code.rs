@@ -119,10 +119,21 @@ pub const UNREAD_IN_PROJECT: &[&str] = &[
     ".claude.json",
 ];
 /// The same, but another tool may be their reader.
-pub const OTHER_TOOLS_IN_PROJECT: &[&str] =
-    &["mcp.json", ".vscode/mcp.json", "claude_desktop_config.json"];
+pub const OTHER_TOOLS_IN_PROJECT: &[&str] = &["mcp.json", "claude_desktop_config.json"];
 
 /// Whether a logged name, or its slug, is that of a connector of claude.ai.
 pub fn is_hosted(name: &str) -> bool {
     name.starts_with("claude.ai ") || name.starts_with("claude-ai-")
 }
+
+/// How the variables start in which a plugin's hooks, and never its servers, get its options.
+pub const OPTION_VARIABLE: &str = "CLAUDE_PLUGIN_OPTION_";
+
+/// Other editors' configs: the editor, whether the file is in the project or under the home folder, its path, and its key.
+pub const OTHER_EDITORS: &[(&str, bool, &str, &str)] = &[
+    ("VS Code", true, ".vscode/mcp.json", "servers"),
+    ("VS Code", true, ".vscode/mcp.json", "mcpServers"),
+    ("Cursor", true, ".cursor/mcp.json", "mcpServers"),
+    ("Cursor", false, ".cursor/mcp.json", "mcpServers"),
+    ("Windsurf", false, ".codeium/windsurf/mcp_config.json", "mcpServers"),
+];

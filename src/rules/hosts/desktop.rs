@@ -149,6 +149,9 @@ pub const PACKAGES: [&str; 2] = ["Packages/Claude_*", "Packages/AnthropicPBC.Cla
 /// The app leaves a file that starts so in a data folder that it no longer uses. The package's family follows.
 pub const ABANDONED_MARKER: &str = ".user-data-left";
 
+/// The folder of the installed extensions, inside the data folder.
+pub const EXTENSIONS_FOLDER: &str = "Claude Extensions";
+
 pub const CONFIG_FILE: &str = "claude_desktop_config.json";
 
 /// The folder from which a place is reached.

@@ -88,6 +88,11 @@ impl HostContext<'_> {
                 Host::CoworkLocal | Host::CoworkCloud,
                 Form::Variable { .. } | Form::Option { .. },
             ) if field.is_remote() => fine(Expansion::Unknown),
+            _ if reference.name.starts_with(claude_code::OPTION_VARIABLE)
+                && reference.literal.is_none() =>
+            {
+                fault(Expansion::AsWritten, Cause::EnvNotExpanded)
+            }
             (_, Form::Foreign) => fault(Expansion::AsWritten, Cause::PlaceholderSyntax),
             _ if server.owner.scope == Scope::Extension => in_extension(server, field, reference),
             (Host::Desktop, _) if is_path_in_path(field, reference) => fine(Expansion::Filled),

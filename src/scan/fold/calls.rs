@@ -157,10 +157,13 @@ impl Fold {
     }
 
     /// A reply whose content is not logged is no success while stderr shows a refusal beside it.
+    /// Text in a box is something that the server displays, such as the call's own input.
     fn judge_unread_reply(&mut self, tool: Option<ToolId>, line: Line) {
         pattern!(RECOVERY = r"(?i-u)\b(?:retry|retrying|retried|refreshing|refreshed)\b");
         let stderr = &self.launch.stderr;
-        let Some(refusal) = stderr.best(SeenIn::Call, HELD_LINES).filter(Suspect::is_telling)
+        let Some(refusal) = stderr
+            .best(SeenIn::Call, HELD_LINES)
+            .filter(|it| it.is_telling() && !it.line.text.starts_with('│'))
         else {
             return self.succeeded(tool, line);
         };

@@ -44,6 +44,8 @@ struct Launch {
     failure: Option<(Line, Failure, Step)>,
     /// The best of the host's errors, and of stderr lines that are no longer held.
     complaint: Option<Suspect>,
+    /// The first error of the host's that names no cause, and came before any handshake.
+    odd_error: Option<Line>,
     stderr: Stderr,
     /// The line at which the host let go of it.
     left: Option<Line>,
@@ -240,6 +242,9 @@ impl Fold {
 
     fn complained(&mut self, line: Line) {
         let Some(suspect) = Suspect::read(&line, SeenIn::Any).filter(Suspect::names_a_cause) else {
+            if self.launch.asked.is_some() && !self.is_connected() && line.time.is_some() {
+                self.launch.odd_error.get_or_insert(line);
+            }
             return;
         };
         if self.is_connected() && suspect.clue.cause != Cause::StdoutPollution {
@@ -354,6 +359,11 @@ impl Fold {
             (None, Some(next)) => launch.asked.as_ref().filter(|_| waited(next) == Some(true)),
             (None, None) => None,
         };
+        if let Some(error) =
+            launch.odd_error.clone().filter(|_| gave_up.is_none() && next.is_none())
+        {
+            return self.record_failure(error, Failure::Refused, Step::Start);
+        }
         if let Some(line) = gave_up {
             return self.record_failure(line.clone(), Failure::TimedOut, Step::Start);
         }
@@ -364,7 +374,10 @@ impl Fold {
             return;
         };
         // With none of the host's lines, an error on stderr is all there is.
-        let is_all = launch.start.is_none() && launch.asked.is_none() && next.is_none();
+        let is_all = launch.start.is_none()
+            && launch.asked.is_none()
+            && launch.left.is_none()
+            && next.is_none();
         let is_crash = !suspect.is_warning
             && suspect.clue.cause == Cause::ServerCrashed
             && (launch.stderr.has_stack_trace || suspect.line.channel == Channel::Stderr);

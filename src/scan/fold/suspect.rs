@@ -72,9 +72,15 @@ impl Suspect {
         self.confidence >= Confidence::Strong
     }
 
-    /// The better of two: the surer, the root, the one with more to tell, and then the later.
+    /// The better of two: the further stage of a sign-in, the surer, the root, the one with more to tell, and then the later.
     pub fn better(a: Option<Suspect>, b: Option<Suspect>) -> Option<Suspect> {
+        let stage = |it: &Suspect| it.clue.wording.stage.filter(|_| !it.is_warning);
         match (&a, &b) {
+            (Some(first), Some(second))
+                if stage(first).zip(stage(second)).is_some_and(|(a, b)| a != b) =>
+            {
+                if stage(first) > stage(second) { a } else { b }
+            }
             (Some(first), Some(second)) if first.worth() > second.worth() => a,
             _ => b.or(a),
         }

@@ -10,11 +10,13 @@ use std::collections::BTreeMap;
 
 use super::exchange::Exchanges;
 use super::{Logged, condensed, notice, outcome};
+use crate::base::text::pattern;
 use crate::config::Json;
 use crate::config::secrecy::is_credential;
 use crate::rules::causes::may_be_notice;
 use crate::rules::hosts::proxy_for;
 use crate::scan::bytes::{self, after, between, start};
+use crate::scan::server_log::VERSION_LEAD;
 use crate::scan::{EntryKind, Event, Launcher, LogEntry, Remote, ServerKey, ToolId};
 
 /// Claude Code's own link to an editor, which nobody configures.
@@ -136,7 +138,14 @@ fn progress(text: &[u8]) -> Option<Vec<Logged<'static>>> {
         vec![bare(Event::Launched), bare(Event::Asked)]
     } else if opens(text, &["Successfully connected", "Connection established"]) {
         // A tool list that arrives is not logged, and one that fails is logged after this.
-        vec![bare(Event::Answered { declares_tools: None }), bare(Event::Listed { tools: None })]
+        let version = after(text, "\"serverVersion\":")
+            .and_then(|info| bytes::json_field(info, "\"version\":"))
+            .map(|it| as_version(&it))
+            .unwrap_or_default();
+        vec![
+            Logged::Own(Event::Answered { declares_tools: None }, version.into()),
+            bare(Event::Listed { tools: None }),
+        ]
     } else if opens(text, &["Calling MCP tool"]) {
         vec![bare(Event::Called)]
     } else if opens(text, &["Tool call succeeded"]) {
@@ -205,4 +214,28 @@ fn sends_key(options: &[u8]) -> bool {
         .and_then(|at| Json::parse_at(&options, at + "\"headers\":".len()));
     headers
         .is_some_and(|headers| headers.members().iter().any(|header| is_credential(&header.name)))
+}
+
+/// Whether a timeout fired long after its limit, or the machine was awake for only a part of the wait.
+pub fn timer_overshot(text: &str) -> bool {
+    pattern!(
+        TIMES = r"triggered after ([0-9]{1,9})ms(?:, ([0-9]{1,9})ms of it awake)? \(limit: ([0-9]{1,9})ms"
+    );
+    const STALL_MS: u64 = 20_000;
+    TIMES.captures(text).is_some_and(|found| {
+        let [waited, awake, limit] =
+            [1, 2, 3].map(|group| found.get(group).and_then(|it| it.as_str().parse::<u64>().ok()));
+        // A timer that counts only waking time has run its whole limit, whatever sleep lay between.
+        let was_cut_short =
+            awake.zip(limit).is_none_or(|(awake, limit)| awake < limit || awake > limit + STALL_MS);
+        was_cut_short && waited > limit.map(|limit| limit + STALL_MS)
+    })
+}
+
+/// The words to keep for a handshake: the version that the server gave, where that is a plain one.
+fn as_version(text: &str) -> String {
+    let is_plain = text.len() < 32
+        && text.starts_with(|c: char| c.is_ascii_digit())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
+    if is_plain { format!("{VERSION_LEAD}{text}") } else { String::new() }
 }

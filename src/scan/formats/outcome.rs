@@ -4,9 +4,9 @@ use crate::base::text::{self, pattern};
 use crate::scan::{CallError, Failure};
 
 /// The code in `MCP error -32603: …`, `Connection failed (-32603): …` or `error(code=-32603)`.
-fn code(text: &str) -> Option<i32> {
-    pattern!(CODE = r"(?:MCP error |\(|code=)(-3[0-9]{4})(?-u:\b)");
-    let lead = text::start_of(text, 160);
+pub fn code(text: &str) -> Option<i32> {
+    pattern!(CODE = r#"(?:MCP error |\(|code=|"code": ?)(-3[0-9]{4})(?-u:\b)"#);
+    let lead = text::start_of(text, 200);
     lead.contains("-3").then(|| CODE.captures(lead)?[1].parse().ok())?
 }
 
@@ -34,7 +34,7 @@ pub fn of_start(error: &str) -> Failure {
     ];
     match code(error) {
         _ if says(error, TIMEOUTS) => Failure::TimedOut,
-        Some(-32001) => Failure::TimedOut,
+        Some(-32001) if error.contains("MCP error") => Failure::TimedOut,
         _ if says(error, &["Connection closed", "connection closed"]) => Failure::NoConnection,
         Some(_) => Failure::Refused,
         None if says(error, INVALID) || error.contains("MCP error ") => Failure::Refused,

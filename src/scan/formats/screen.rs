@@ -7,7 +7,7 @@
 //! ```
 
 use super::{Logged, notice, outcome};
-use crate::rules::causes::{Clue, Flag, SeenIn, classify};
+use crate::rules::causes::{Clue, Confidence, Flag, SeenIn, classify};
 use crate::scan::bytes::between;
 use crate::scan::{AppEvent, CallError, Event, Failure, LogEntry, ServerKey};
 
@@ -65,6 +65,8 @@ pub fn loose<'a>(entry: &LogEntry, text: &str) -> Vec<Logged<'a>> {
             Event::CallFailed { tool: None, error: CallError::TimedOut }
         } else if text.contains("MCP error -32000: Connection closed") {
             Event::Failed(Failure::Exited)
+        } else if is_bare_protocol_error(text) {
+            Event::CallFailed { tool: None, error: outcome::of_call(text) }
         } else {
             Event::Stderr
         };
@@ -76,4 +78,13 @@ pub fn loose<'a>(entry: &LogEntry, text: &str) -> Vec<Logged<'a>> {
     });
     events.push(Logged::App(AppEvent::Remarked, text.to_owned().into()));
     events
+}
+
+/// A JSON-RPC error, or an HTTP client's, that counts although no wording explains it.
+fn is_bare_protocol_error(text: &str) -> bool {
+    let is_error = outcome::code(text).is_some() || text.contains("Error POSTing to endpoint");
+    is_error
+        && !outcome::is_unsupported(text)
+        && classify(text, SeenIn::Any)
+            .is_none_or(|clue| clue.wording.confidence == Confidence::Weak)
 }

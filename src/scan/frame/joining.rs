@@ -27,6 +27,8 @@ pub enum Joined {
     Main,
     /// An object that Desktop prints after an entry. It explains nothing, and may list arguments.
     Metadata,
+    /// A list that Desktop prints as an error: why a message did not fit the protocol's schema.
+    Dump,
     /// A failure in a debug log, whose reason may be in a page or a dump under it.
     Debug,
     /// An object of the older `mcp-logs` format, whose time follows its text.
@@ -55,6 +57,7 @@ impl Framer {
                 line.starts_with(b" ") || line.starts_with(b"}") || text.starts_with(b"metadata:")
             }
             Joined::Debug => true,
+            Joined::Dump => line.starts_with(b" ") || line.starts_with(b"]"),
             Joined::ArrayItem => ["\"timestamp\"", "\"sessionId\"", "\"cwd\""]
                 .iter()
                 .any(|key| text.starts_with(key.as_bytes())),
@@ -95,6 +98,7 @@ impl Framer {
         match joined {
             Joined::Main => self.out.read(LogEntry { launcher: Launcher::Pool, ..entry }),
             Joined::Debug => self.out.read(entry),
+            Joined::Dump => self.out.read(LogEntry { launcher: Launcher::Chat, ..entry }),
             Joined::ArrayItem if lines > 1 || kind == EntryKind::Info => self.json_entry(entry),
             // A lone "error" member is rather part of some error's body.
             Joined::ArrayItem if self.speaker.is_some() => self.stderr(&text, number),

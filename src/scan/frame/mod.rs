@@ -126,6 +126,10 @@ impl Framer {
 
     fn desktop_entry(&mut self, entry: LogEntry, line: RawLine) -> Option<Run> {
         self.speak(Launcher::Chat, entry.server);
+        if entry.kind == EntryKind::Alarm && entry.text.trim_ascii_end() == b"[" {
+            self.hold(Joined::Dump, &entry);
+            return None;
+        }
         self.out.read(entry);
         if line.tail.ends_with(b" {") {
             self.hold(Joined::Metadata, &LogEntry { text: b"{", ..entry });

@@ -19,7 +19,7 @@ use super::frame::{Framer, Head, Run, server_and_message};
 use super::lines::{self, RawLine};
 use super::{EntryKind, Launcher, LogEntry, LogSource, Stream, Summary, record};
 use crate::base::time::Time;
-use crate::rules::causes::{is_prose, may_be_notice};
+use crate::rules::causes::{Confidence, SeenIn, classify, is_prose, may_be_notice};
 
 /// A tool's result that opens with none of these is data, such as a list of bug titles.
 const TROUBLE: &[&str] =
@@ -325,6 +325,9 @@ impl Paste {
             }
             // With no call above it, it is a command's output or Claude Code's own error.
             None if self.status(number, result) => {}
+            None if result.starts_with("Error: ") && is_unexplained(result) => {
+                self.give(number, Launcher::Code, EntryKind::ToolResult, None, result)
+            }
             None => self.give(number, Launcher::Code, EntryKind::Loose, None, result),
         }
         if self.heading.is_some()
@@ -354,4 +357,12 @@ impl Paste {
         }
         true
     }
+}
+
+/// Whether an error names no cause, and is none of Claude Code's own about its model.
+fn is_unexplained(error: &str) -> bool {
+    !error.contains("API Error")
+        && !may_be_notice(error.as_bytes())
+        && classify(error, SeenIn::Any)
+            .is_some_and(|clue| clue.wording.confidence == Confidence::Weak)
 }

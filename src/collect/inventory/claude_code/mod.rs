@@ -1,5 +1,6 @@
 //! Claude Code's configs for one project: user, local, project, managed and plugins.
 
+mod elsewhere;
 mod environment;
 mod plugins;
 mod projects;
@@ -40,12 +41,15 @@ fn owner(scope: Scope) -> Owner {
     Owner::new(Some(App::ClaudeCode), scope)
 }
 
-pub fn read(machine: &Machine, locator: &mut Locator, disk: &mut Disk, inventory: &mut Inventory) {
-    let (Some(folder), Some(home)) = (locator.claude_folder(), locator.home().map(Path::to_owned))
-    else {
-        return;
-    };
-    let Some(global) = locator.global_config() else { return };
+/// Gives the servers that Claude Code lacks here, and that are set up for another editor or folder.
+pub fn read(
+    machine: &Machine,
+    locator: &mut Locator,
+    disk: &mut Disk,
+    inventory: &mut Inventory,
+) -> Option<Declared> {
+    let (folder, home) = (locator.claude_folder()?, locator.home()?.to_owned());
+    let global = locator.global_config()?;
     let cwd = locator.project.clone();
     let folders = cwd.as_deref().map(|cwd| upwards(cwd, &home, locator.is_own)).unwrap_or_default();
     let project = git_root(&folders).or(cwd.clone());
@@ -78,12 +82,14 @@ pub fn read(machine: &Machine, locator: &mut Locator, disk: &mut Disk, inventory
     reader.rules.apply(&mut reader.declared.servers);
     reader.report_broken(&broken_settings);
     reader.read_misplaced(&home);
+    let elsewhere = elsewhere::read(&mut reader, &home, &global);
     inventory.project_key = reader.rules.project.clone();
     inventory
         .apps_read
         .extend((reader.cwd.is_some() && !reader.disk.files.is_empty()).then_some(App::ClaudeCode));
     inventory.of_other_projects = reader.of_other_projects;
     inventory.declared.append(reader.declared);
+    Some(elsewhere)
 }
 
 /// A folder and those above it. What lies above a copy of somebody's home folder is not theirs.
@@ -309,11 +315,7 @@ impl Reader<'_> {
                 ));
             }
             for name in claude_code::OTHER_TOOLS_IN_PROJECT {
-                let certainty = if has_own || name.starts_with(".vscode") {
-                    Certainty::Possible
-                } else {
-                    Certainty::Likely
-                };
+                let certainty = if has_own { Certainty::Possible } else { Certainty::Likely };
                 files.push((join(cwd, name), Scope::Project, certainty, ProperFile::Project));
             }
         }

@@ -430,6 +430,14 @@ fn details_from_the_entry() {
 }
 
 #[test]
+fn last_worked() {
+    let case = Log::of(Code).connects().hours_later(30).crashes("").case();
+    assert_brings_about("last-worked", &case, |it| {
+        matches!(it.judgement.notes[..], [Note::LastWorked { .. }])
+    });
+}
+
+#[test]
 fn ignored_key() {
     let case = Log::of(Code)
         .crashes(NO_MODULE)
