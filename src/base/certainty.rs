@@ -5,11 +5,11 @@
 pub enum Certainty {
     /// A log shows the failure, or the host is known to refuse the config.
     Certain,
-    /// It is very likely a fault, but the outcome was not seen. A server complained during a call
-    /// whose result is not logged, say, or a host's rule rests on one report.
+    /// Very likely a fault, but the outcome was not seen. For example, a server complained during a call
+    /// whose result is not logged, or a host's rule rests on one report.
     Likely,
-    /// It is worth a note. A log mentions it and shows no failure, or a config may be meant so.
+    /// Worth a note. A log mentions it but shows no failure, or the config may be intended.
     Possible,
-    /// It is probably somebody else's mistake, such as a call that asks for a missing record.
+    /// Probably not the server's fault, as when a call asks for a missing record.
     Unlikely,
 }

@@ -1,4 +1,4 @@
-//! Files on this machine. One is written whole or not at all.
+//! Files on this machine. Every write is atomic: a file is written whole or not at all.
 
 use std::fs::Metadata;
 use std::io::{self, Write};
@@ -13,7 +13,7 @@ use tempfile::NamedTempFile;
 /// The start of a temporary file's name. Six random characters follow.
 const TEMPORARY: &str = ".mcpwhy-";
 
-/// Only its owner can read a new file.
+/// Writes `bytes` to a temporary file in the folder of `file`. Only its owner can read the new file.
 fn written_beside(file: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let folder = file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     let mut temporary = tempfile::Builder::new().prefix(TEMPORARY).tempfile_in(folder)?;
@@ -22,20 +22,22 @@ fn written_beside(file: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     Ok(temporary)
 }
 
-/// Fails if the file exists.
+/// Creates a file with these bytes. Fails if the file exists.
 pub fn create(file: &Path, bytes: &[u8]) -> io::Result<()> {
     written_beside(file, bytes)?.persist_noclobber(file)?;
     Ok(())
 }
 
-/// A file's new bytes, on the disk beside it. Putting them in its place needs no more room.
+/// A file's new content, already written to a temporary file beside it, so that a full disk cannot
+/// interrupt the replacement.
 pub struct Replacement {
     temporary: NamedTempFile,
     target: PathBuf,
 }
 
 impl Replacement {
-    /// A symbolic link stays one, and the file keeps its permissions and its owner.
+    /// Writes the temporary file. A symbolic link is followed rather than replaced, and the file keeps
+    /// its permissions and its owner.
     pub fn prepare(file: &Path, bytes: &[u8]) -> io::Result<Replacement> {
         let target = behind_links(file);
         let old = target.metadata().ok();
@@ -44,7 +46,7 @@ impl Replacement {
         if let Some(old) = old {
             #[cfg(unix)]
             {
-                // A user may own a file of a group that they cannot give to another.
+                // Ignore a failure to set the group: the owner may not be a member of it.
                 let _ = fchown(temporary.as_file(), None, Some(old.gid()));
                 fchown(temporary.as_file(), Some(old.uid()), None)?;
             }
@@ -112,7 +114,7 @@ pub fn create_private_folder(folder: &Path) -> io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
-/// Where a path leads, also if nothing is there yet.
+/// Follows symbolic links to their final target, even if that target does not exist yet.
 pub fn behind_links(file: &Path) -> PathBuf {
     const LINKS: usize = 40;
     let next = |link: &PathBuf| Some(link.with_file_name(link.read_link().ok()?));

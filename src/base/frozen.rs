@@ -1,4 +1,4 @@
-//! Help for the stored formats, whose words must not follow a rename in the code.
+//! Macros for the stored formats, whose names must stay the same when the code's types are renamed.
 
 /// Declares the stored twin of an enum, with the word for each variant and conversions both ways.
 macro_rules! frozen_enum {

@@ -32,7 +32,7 @@ pub const TOOLS: usize = 10_000;
 /// The env file of `wrap`.
 pub const ENV_FILE_BYTES: u64 = MB;
 
-/// A size as people say it.
+/// Formats a size for people, such as `64 KB` or `1.5 MB`.
 pub fn size(bytes: u64) -> String {
     match bytes {
         0..1024 => format!("{bytes} bytes"),

@@ -54,7 +54,7 @@ impl Os {
         all.get(name).or_else(|| (self == Os::Windows).then(any_case)?).map(String::as_str)
     }
 
-    /// The system that a text's paths give away.
+    /// Guesses the operating system from the paths in a text.
     pub fn from_paths(text: &str) -> Option<Os> {
         memchr::memchr2(b'/', b'\\', text.as_bytes())?;
         let signs = [

@@ -19,12 +19,13 @@ pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The path with its links resolved, as Claude Code keys a project.
+/// Resolves the path's links, as Claude Code does to identify a project. Returns the path unchanged on
+/// failure.
 pub fn real(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
-/// A part of a file's name that only this `name` gives, also where letters' case does not count.
+/// Returns a file stem for `name` that differs from other names' stems, even on a case-insensitive disk.
 pub fn stem_for(name: &str) -> String {
     let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
     if name.len() <= 60 && name.chars().all(is_plain) {

@@ -56,14 +56,14 @@ pub fn is_unprintable(c: char) -> bool {
         || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
-/// The text without its colour and cursor codes. Any other escape stays, since removing one takes the characters
+/// Removes colour and cursor codes. Any other escape stays, since removing it would take the characters
 /// after it too, and a secret that lacks its start would not be recognised.
 pub fn strip_ansi(text: &str) -> Cow<'_, str> {
     pattern!(CODE = r"\x1b\[[0-9;?]*[A-Khlm]");
     if text.contains('\u{1b}') { CODE.replace_all(text, "") } else { text.into() }
 }
 
-/// Text that stays text, on one line.
+/// Makes text safe to print on one line: white space becomes a space, and an unprintable character `?`.
 pub fn printable(text: &str) -> String {
     let plain = |c: char| {
         if c.is_ascii_whitespace() {
@@ -77,7 +77,7 @@ pub fn printable(text: &str) -> String {
     text.chars().map(plain).collect()
 }
 
-/// Where a part of `text` lies in it.
+/// Returns the byte range of `part` in `text`. `part` must be a slice of `text`.
 pub fn span(text: &str, part: &str) -> Range<usize> {
     let start = part.as_ptr().addr() - text.as_ptr().addr();
     start..start + part.len()

@@ -15,8 +15,9 @@ pub enum Time {
 }
 
 impl Time {
-    /// Reads `2026-09-14 09:12:00` or `2026-09-14T09:12:00.120Z` at the start of `text`, and gives its length.
-    /// Every line of a log passes through here, which is why it is not chrono's general parser.
+    /// Reads `2026-09-14 09:12:00` or `2026-09-14T09:12:00.120Z` at the start of `text`, and returns the
+    /// time and its length. Every line of a log passes through here, so it avoids chrono's general
+    /// parser.
     pub fn read(text: &[u8]) -> Option<(Time, usize)> {
         let head: &[u8; 19] = text.first_chunk()?;
         if head[4] != b'-'
@@ -117,7 +118,8 @@ impl Zone {
         }
     }
 
-    /// The least that `later` can lie after `earlier`. Negative where it may lie before.
+    /// Returns the smallest possible time from `earlier` to `later`. It is negative if `later` may come
+    /// first.
     pub fn least_gap(self, earlier: Time, later: Time) -> TimeDelta {
         match (earlier, later) {
             (Time::Local(earlier), Time::Local(later)) => later - earlier,
@@ -125,14 +127,15 @@ impl Zone {
         }
     }
 
-    /// Whether `time` is certainly before a limit that the user gave. One without a zone means the
-    /// clock that the log shows.
+    /// Whether `time` is certainly before a limit that the user gave. A limit without a zone is also
+    /// compared with the time as the log shows it.
     pub fn is_before(self, time: Time, limit: Time) -> bool {
         self.least_gap(time, limit) > TimeDelta::zero()
             || matches!(limit, Time::Local(clock) if time.clock() < clock)
     }
 
-    /// How long before `now` it was, unless the unknown zone would make that a guess.
+    /// Says how long before `now` the time was, as in `3 hours ago`. Returns `None` if the unknown zone
+    /// would make that a guess.
     pub fn ago(self, time: Time, now: NaiveDateTime) -> Option<String> {
         let (earliest, latest) = self.bounds(time);
         let age = now - earliest - (latest - earliest) / 2;

@@ -31,7 +31,8 @@ fn base(profile: &Profile, base: Base) -> &Path {
     }
 }
 
-/// Under WSL, the Windows profile that has Claude Desktop. Its user's name may differ from this one's.
+/// Under WSL, finds the Windows profile that has Claude Desktop. The Windows user's name may differ from
+/// `$USER`.
 pub fn windows_profile(machine: &Machine) -> Option<Profile> {
     let is_drive = |path: &PathBuf| name_of(path).len() == 1;
     let homes = expand(&machine.root, "mnt/*")
@@ -59,7 +60,8 @@ fn is_mcp_log(path: &Path) -> bool {
     stem.is_some_and(|stem| stem == "main" || stem == "mcp" || stem.starts_with("mcp-server-"))
 }
 
-/// A path from `AppData`, `Library` or a dot folder onwards, so that a logged one compares with one found here.
+/// Returns a path from `AppData`, `Library` or a dot folder onwards, in lower case, so that a logged path
+/// can be compared with one found on the disk.
 fn tail(path: &str) -> String {
     let path = path.replace('\\', "/").to_ascii_lowercase();
     let start = ["/appdata/", "/library/", "/.var/", "/.config/"]
@@ -165,14 +167,14 @@ impl Locator {
     }
 }
 
-/// The reasons against a data folder being the live one, the weightiest first.
+/// Returns the reasons against a data folder being the live one, the strongest first. The lowest rank wins.
 fn rank(data: &DataFolder, logged: Option<&str>, live_logs: Option<&str>) -> [bool; 6] {
     let config = tail(&data.path.join(CONFIG_FILE).display().to_string());
     let holds_live_logs =
         live_logs.is_some_and(|logs| Path::new(logs).parent() == Some(&data.path));
     let is_used = data.path.join(CONFIG_FILE).exists()
         || data.path.join("local-agent-mode-sessions").exists();
-    // A packaged app logs the path that it sees, which stands for one in its package.
+    // A packaged app logs a virtual `AppData` path, which Windows redirects into the package's folder.
     let seen_as = config.split_once("/localcache/").map(|(_, inner)| format!("/appdata/{inner}"));
     let is_logged =
         logged.is_some_and(|logged| logged == config || Some(logged) == seen_as.as_deref());

@@ -101,7 +101,7 @@ impl Machine {
             && (self.var("WSL_DISTRO_NAME").is_some() || self.var("WSL_INTEROP").is_some())
     }
 
-    /// This machine's zone. It may be applied to this machine's logs only.
+    /// Returns this machine's offset from UTC. Apply it only to this machine's logs.
     pub fn offset(&self) -> Offset {
         let seconds = self.now.and_utc().with_timezone(&Local).offset().local_minus_utc();
         Offset { minutes_east: (seconds / 60) as i16, known_at: self.now }

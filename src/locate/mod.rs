@@ -33,7 +33,7 @@ pub enum PlaceKind {
 pub enum Presence {
     Absent,
     Found,
-    /// The one of several that the host uses now.
+    /// The host currently uses this place, among several candidates.
     Live,
     Stale,
 }
@@ -50,9 +50,9 @@ pub struct Place {
 
 #[derive(Debug, Clone)]
 pub struct Locator {
-    /// The first holds the home folder that Claude Code uses.
+    /// The profiles to search. The first has the home folder that Claude Code uses.
     profiles: Vec<Profile>,
-    /// It is about the user who runs this program, so this machine's environment applies.
+    /// The search is for the user who runs mcpwhy, so this machine's environment applies.
     pub is_own: bool,
     /// Claude Code's working folder, where one is known.
     pub project: Option<PathBuf>,
@@ -142,7 +142,7 @@ impl Locator {
         }
     }
 
-    /// A folder's entries, sorted. One that cannot be listed is reported.
+    /// Returns a folder's entries, sorted. A folder that exists but cannot be listed is added to `unread`.
     pub fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
         match std::fs::read_dir(folder) {
             Ok(entries) => {
@@ -210,7 +210,7 @@ impl Locator {
                 limits::DEBUG_LOGS,
                 debug.len()
             );
-            // The older ones say nothing of the latest start.
+            // Older debug logs say nothing of the latest start, so skipping them leaves no gap.
             let older = Unread::partly(&folder.to_string_lossy(), reason);
             self.unread.push(Unread { is_gap: false, ..older });
         }
@@ -221,7 +221,7 @@ impl Locator {
     pub fn wrap_records(&mut self) -> Vec<PathBuf> {
         let mut files = Vec::new();
         for profile in self.profiles.clone() {
-            // What a child of a packaged app writes can land in the package's own copy of the folder.
+            // Windows may redirect the writes of a packaged app's child process into the package's folder.
             let redirected = PACKAGES.iter().flat_map(|package| {
                 expand(&profile.cache, &format!("{package}/LocalCache/Local/mcpwhy"))
             });
@@ -235,7 +235,8 @@ impl Locator {
     }
 }
 
-/// The folders that `pattern` names under `base`, in any case: a Windows profile may be seen from Linux.
+/// Returns the folders under `base` that match `pattern`. Case is ignored, because a Windows profile may
+/// be read from Linux.
 pub fn expand(base: &Path, pattern: &str) -> Vec<PathBuf> {
     let step = |folders: Vec<PathBuf>, part: &str| {
         let part = part.to_ascii_lowercase();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::paths::name_of;
 
-/// Under the home folder. A `*` stands for a version.
+/// Folders for programs under the home folder. A `*` stands for a version.
 const IN_HOME: &[&str] = &[
     ".local/bin",
     ".cargo/bin",
@@ -34,7 +34,7 @@ const IN_HOME: &[&str] = &[
     "AppData/Local/Programs/Python/*/Scripts",
     "AppData/Local/Microsoft/WinGet/Links",
 ];
-/// Under the disk's root.
+/// Folders for programs under the disk's root.
 const IN_ROOT: &[&str] = &[
     "opt/homebrew/bin",
     "usr/local/bin",
@@ -66,22 +66,22 @@ pub fn is_bare_name(program: &str) -> bool {
     !program.contains(std::path::is_separator)
 }
 
-/// The file at `path`, or on Windows one with an ending added, as `npx.cmd` for `npx`. `PATHEXT` is
-/// not among the variables that every host passes on.
+/// Returns the file at `path`, on Windows with an ending added if needed, as in `npx.cmd` for `npx`. The
+/// endings are fixed, because not every host passes `PATHEXT` on.
 pub fn with_ending(path: &Path) -> Option<PathBuf> {
     const ENDINGS: [&str; 4] = [".com", ".exe", ".bat", ".cmd"];
     let name = name_of(path);
     let is_whole =
         !cfg!(windows) || ENDINGS.iter().any(|end| name.to_ascii_lowercase().ends_with(end));
     let endings: &[&str] = if is_whole { &[""] } else { &ENDINGS };
-    // The stand-ins in WindowsApps are links that cannot be followed.
+    // The app aliases in WindowsApps are links that cannot be followed, so `is_file` misses them.
     let is_there = |file: &PathBuf| {
         file.is_file() || (cfg!(windows) && file.symlink_metadata().is_ok_and(|it| !it.is_dir()))
     };
     endings.iter().map(|ending| path.with_file_name(format!("{name}{ending}"))).find(is_there)
 }
 
-/// The working folder is not searched, since a host may start a server anywhere.
+/// Finds a program in `folders`. Relative folders are skipped, since a host may start a server anywhere.
 pub fn find_in(folders: &[PathBuf], name: &str) -> Option<PathBuf> {
     let folders = folders.iter().filter(|folder| folder.is_absolute());
     folders.filter_map(|folder| with_ending(&folder.join(name))).find(|file| is_executable(file))
@@ -98,7 +98,7 @@ pub fn is_executable(_: &Path) -> bool {
     true
 }
 
-/// What a script's first line names: a path, or after `env` a program's name.
+/// Returns the interpreter in a script's `#!` line: a path, or the program's name after `env`.
 pub fn interpreter(script: &Path) -> Option<String> {
     let mut head = Vec::new();
     std::fs::File::open(script)

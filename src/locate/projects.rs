@@ -15,10 +15,10 @@ use crate::base::paths::{join, name_of, real};
 use crate::config::Json;
 use crate::rules::hosts::claude_code;
 
-/// Projects whose logs are looked at, the most recently used first.
+/// How many of the most recently used projects have their logs looked at.
 const RECENT: usize = 20;
 
-/// Why the project is not the working folder.
+/// The project that was chosen in place of the working folder, and why.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum ProjectChoice {
     Above(PathBuf),
@@ -29,7 +29,7 @@ pub enum ProjectChoice {
 #[derive(Debug, Clone)]
 pub struct LoggedProject {
     pub folder: PathBuf,
-    /// The newest log of each server, the newest of all first.
+    /// Each server's newest log, sorted newest first.
     pub newest_logs: Vec<PathBuf>,
 }
 
@@ -54,13 +54,13 @@ impl Locator {
         let config = OnceCell::new();
         let is_listed =
             |folder: &Path| lists_project(config.get_or_init(|| self.global_config_text()), folder);
-        // The home folder and those above it hold every project, and are none.
+        // Skip the home folder and those above it: they contain projects, but are not projects.
         let mut upwards = cwd.ancestors().filter(|folder| !home.starts_with(folder));
         let choice = match upwards
             .find(|folder| has_logs(folder) || has_own_files(folder) || is_listed(folder))
         {
             Some(nearest) if nearest == cwd => None,
-            // Without logs to find, the answer is what Claude Code would do if started here.
+            // Move up only to a project with logs. Otherwise judge what Claude Code would do if started here.
             Some(nearest) => has_logs(nearest).then(|| ProjectChoice::Above(nearest.to_owned())),
             None => projects
                 .first()
@@ -126,7 +126,7 @@ fn logged_projects(root: &Path) -> Vec<LoggedProject> {
     projects
 }
 
-/// A log folder's name is a lossy slug, but each entry in it holds the real path.
+/// Reads the project's real path from a log's `cwd` field, because the log folder's name is a lossy slug.
 fn working_folder(log: &Path) -> Option<PathBuf> {
     let mut opening = Vec::new();
     File::open(log).ok()?.take(16 * 1024).read_to_end(&mut opening).ok()?;

@@ -49,9 +49,10 @@ pub struct Budget {
     depth: usize,
 }
 
-/// Takes what an archive holds.
+/// Receives the members of an archive, one at a time.
 pub trait Members {
-    /// A file. `path` is its place in the archive, and `name` has the archive's own before that.
+    /// Receives one file. `path` is its path inside the archive, and `name` is that path with the
+    /// archive's name in front.
     fn member(
         &mut self,
         name: &str,
@@ -60,7 +61,7 @@ pub trait Members {
         reader: &mut dyn Read,
         budget: &mut Budget,
     ) -> io::Result<()>;
-    /// The content of the compressed file `name`.
+    /// Receives the decompressed content of the gzip file `name`.
     fn decompressed(
         &mut self,
         name: &str,
@@ -78,7 +79,7 @@ fn too_large() -> io::Error {
     refusal(format!("expands to more than {}", limits::size(limits::ARCHIVE_BYTES)))
 }
 
-/// Counts expanded bytes against the budget. A declared size can lie.
+/// Counts expanded bytes against the budget, because an archive's declared sizes can be false.
 struct Metered<R>(R, Rc<Cell<u64>>);
 
 impl<R: Read> Read for Metered<R> {
@@ -121,7 +122,7 @@ pub fn read(
     outcome.map_err(damaged)
 }
 
-/// Puts a decoder's complaint in the user's words.
+/// Replaces a decoder's error with `Unreadable::CutShort`, which a user can understand.
 fn damaged(error: io::Error) -> io::Error {
     let is_clear = Unreadable::inside(&error).is_some() || error.raw_os_error().is_some();
     if is_clear { error } else { Unreadable::CutShort.into() }
@@ -139,7 +140,8 @@ fn buffer(reader: &mut dyn Read) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Reads one member. Its own trouble is noted, and only a passed limit ends the archive.
+/// Reads one member. A member that cannot be read is reported as skipped. Only an exceeded limit stops
+/// the whole archive.
 fn read_member(
     members: &mut dyn Members,
     archive: &str,
@@ -237,7 +239,7 @@ fn read_zip(
     Ok(())
 }
 
-/// A zip's index is at its end. Without it the members are read from the front, as far as they go.
+/// Reads a truncated zip from the front, as far as its members go. The index was at the end, and is lost.
 fn read_cut_zip(
     members: &mut dyn Members,
     name: &str,

@@ -1,6 +1,6 @@
-//! Reads a stream block by block. Of a long one, two threads take turns: each reads a block while
-//! the other works on the one before. A block stays with the core that read it, since handing it
-//! over can cost more than reading it.
+//! Reads a stream block by block. On a long stream two threads take turns: each reads a block while the
+//! other works on the one before. The thread that read a block also works on it, since moving it to
+//! another core can cost more than reading it.
 
 use std::cell::RefCell;
 use std::io::{self, Read};
@@ -10,13 +10,13 @@ use std::time::{Duration, Instant};
 
 pub const BUFFER: usize = 256 * 1024;
 
-/// A shorter stream does not repay a thread.
+/// A second thread starts after this many bytes. For a shorter stream it costs more than it saves.
 const LONG: usize = 4 * 1024 * 1024;
 
 pub enum Stream<'a> {
-    /// Any thread may read it.
+    /// A reader that any thread may use.
     Shared(&'a mut (dyn Read + Send)),
-    /// Only this thread may, as with an archive's member.
+    /// A reader that only this thread may use, such as an archive's member.
     Confined(&'a mut dyn Read),
 }
 
@@ -65,7 +65,7 @@ pub fn for_each(mut stream: Stream, work: Work) -> io::Result<()> {
 }
 
 fn take_turns(reader: &mut (dyn Read + Send), work: Work) -> io::Result<()> {
-    // The reader is gone once the stream has ended or failed.
+    // `reader` becomes `None` once the stream has ended or failed.
     let (reader, work) = (Mutex::new(Some(reader)), Mutex::new(work));
     let turns = || {
         let mut buffer = vec![0; BUFFER];
@@ -74,14 +74,14 @@ fn take_turns(reader: &mut (dyn Read + Send), work: Work) -> io::Result<()> {
             let Some(source) = reading.take() else { return Ok(()) };
             let length = read_once(source, &mut buffer)?;
             *reading = (length > 0).then_some(source);
-            // The next block is read only once this one has its turn, which keeps them in order.
+            // Take the `work` lock before releasing the reader, so that blocks are handled in order.
             let mut working = lock(&work);
             drop(reading);
             working(&buffer[..length]);
         }
     };
     thread::scope(|scope| {
-        // Where no thread can be started, this one goes on alone.
+        // If the second thread cannot be started, this thread does all the work.
         let other = thread::Builder::new().spawn_scoped(scope, turns).ok();
         let own = turns();
         let join = |other: thread::ScopedJoinHandle<_>| {
@@ -91,7 +91,7 @@ fn take_turns(reader: &mut (dyn Read + Send), work: Work) -> io::Result<()> {
     })
 }
 
-/// Waking a thread takes longer than a block does, so it stays awake for a moment.
+/// Spins briefly before it blocks, because waking a thread takes longer than handling a block.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     const AWAKE: Duration = Duration::from_micros(300);
     let start = Instant::now();

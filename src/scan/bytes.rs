@@ -6,7 +6,8 @@ pub fn start(bytes: &[u8], length: usize) -> &[u8] {
     &bytes[..bytes.len().min(length)]
 }
 
-/// Bytes as text. Validating is several times faster than the lossy conversion, and nearly always enough.
+/// Converts bytes to text. Validation is tried first, since it is several times faster than the lossy
+/// conversion and nearly always succeeds.
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
@@ -22,7 +23,8 @@ pub fn after<'a>(bytes: &'a [u8], needle: &str) -> Option<&'a [u8]> {
     candidates.find_map(|at| bytes[at..].strip_prefix(needle.as_bytes()))
 }
 
-/// The JSON string that `bytes` starts with. One that is cut short gives what there is of it.
+/// Decodes the JSON string that `bytes` starts with. If the string is cut short, returns the part that is
+/// there.
 pub fn json_string(bytes: &[u8]) -> Option<Cow<'_, str>> {
     let quoted = bytes.trim_ascii_start();
     let body = quoted.strip_prefix(b"\"")?;
@@ -48,7 +50,7 @@ pub fn json_string(bytes: &[u8]) -> Option<Cow<'_, str>> {
     Some((0..12).find_map(decode).map_or_else(|| raw.clone(), Cow::Owned))
 }
 
-/// The string after `"name":`, with `key` given in that form.
+/// Returns the JSON string that follows `key`. Pass `key` with its quotes and colon, as in `"name":`.
 pub fn json_field<'a>(bytes: &'a [u8], key: &str) -> Option<Cow<'a, str>> {
     json_string(after(bytes, key)?)
 }

@@ -1,4 +1,4 @@
-//! An entry of a log, without its frame.
+//! One entry of a log, with its prefix (the "frame") parsed into time, level and server.
 
 use super::Launcher;
 use crate::base::time::Time;
@@ -7,7 +7,7 @@ use crate::base::time::Time;
 pub struct LogEntry<'a> {
     pub number: u64,
     pub time: Option<Time>,
-    /// Whose log it is from, and so which format it has.
+    /// The launcher that wrote the log, which decides the entry's format.
     pub launcher: Launcher,
     pub kind: EntryKind,
     pub server: Option<&'a str>,
@@ -18,16 +18,16 @@ pub struct LogEntry<'a> {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum EntryKind {
-    /// The host's, at level debug or info.
+    /// The host logged the entry at level debug or info.
     Info,
-    /// The host's, at level warn or error.
+    /// The host logged the entry at level warn or error.
     Alarm,
-    /// The host's, about no server.
+    /// An entry of the host's that names no server.
     General,
     Stderr,
     /// A server's status, as `claude mcp list` or `/mcp` shows it.
     Status,
-    /// The address that stands before such a status.
+    /// The URL that `claude mcp list` prints before a status.
     Url,
     /// A tool's result, as a transcript shows it.
     ToolResult,

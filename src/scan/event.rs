@@ -1,4 +1,4 @@
-//! What a log's entry says happened, in terms that no format has a share in.
+//! What a log's entry says happened, in terms that are the same for every log format.
 
 use super::Step;
 use crate::base::Certainty;
@@ -9,7 +9,7 @@ use crate::rules::causes::{Cause, Clue, Details, Flag, Wording};
 /// Something that happened to one server, in the order of a launch's steps.
 #[derive(Debug, Clone)]
 pub enum Event {
-    /// It is reached over the network. A host may say so before or after the launch.
+    /// The server is reached over the network. A host may say so before or after the launch.
     Remote(Remote),
     Launched,
     /// The host opened the handshake.
@@ -17,7 +17,7 @@ pub enum Event {
     Answered {
         declares_tools: Option<bool>,
     },
-    /// The tool list arrived. Not every log says how long it is.
+    /// The tool list arrived. `tools` is `None` if the log does not give their number.
     Listed {
         tools: Option<usize>,
     },
@@ -28,7 +28,8 @@ pub enum Event {
     /// The host keeps one of the tools from the model.
     ToolWithheld,
     Called,
-    /// A call returned no error. Unless its content was read, it may still be a refusal.
+    /// A call returned no error. If `was_read` is false, the log omits the result, which may still be a
+    /// refusal.
     Returned {
         tool: Option<ToolId>,
         was_read: bool,
@@ -47,9 +48,9 @@ pub enum Event {
     Released,
     /// The host is stopping the server, so its exit is no fault.
     Stopping,
-    /// The host saw the plugin's config change, and stops the server.
+    /// The host saw the plugin's config change, and is stopping the server.
     Reloaded,
-    /// `mcpwhy wrap` found every variable in order. These were set.
+    /// `mcpwhy wrap` found no variable at fault. Holds the names of those that were set.
     Witnessed(Vec<String>),
     Stated(Box<Statement>),
 }
@@ -65,7 +66,7 @@ pub enum Failure {
     TimedOut,
     /// The handshake was answered with an error, or with something invalid.
     Refused,
-    /// No connection came about, and the host says no more of the step.
+    /// The connection failed, and the host does not say at which step.
     NoConnection,
 }
 
@@ -73,16 +74,17 @@ pub enum Failure {
 pub enum CallError {
     /// The server reported an error.
     Reported,
-    /// The same for a call that had no arguments, and so named no record.
+    /// The server reported an error for a call without arguments, which cannot have asked for a missing
+    /// record.
     WithoutArguments,
-    /// A result that is not flagged as an error opens like one.
+    /// The result is not flagged as an error, but its text starts like one.
     Unflagged,
     InvalidParameters,
     Cancelled,
     TimedOut,
-    /// The server had gone before the call.
+    /// The server had already disconnected when the call was made.
     NotConnected,
-    /// The server went during the call.
+    /// The server disconnected during the call.
     Disconnected,
 }
 
@@ -100,7 +102,7 @@ impl Remote {
         Remote { address: Address::parse(url), ..Remote::default() }
     }
 
-    /// With what was known before, where this does not tell.
+    /// Fills each unknown field from `earlier`.
     pub fn or(self, earlier: Remote) -> Remote {
         Remote {
             address: self.address.or(earlier.address),
@@ -110,7 +112,7 @@ impl Remote {
     }
 }
 
-/// A fault that one line states by itself, with no failure to back it.
+/// A fault that a single line states outright, so it counts even if no step failed.
 #[derive(Debug, Clone)]
 pub struct Statement {
     pub cause: Cause,
@@ -141,7 +143,7 @@ impl From<Statement> for Event {
 }
 
 impl From<Clue> for Event {
-    /// From one of the hosts' notices.
+    /// Converts a clue that was found in a host's notice.
     fn from(Clue { cause, wording, names, details, .. }: Clue) -> Event {
         let step = if wording.has(Flag::StartsAnyway) { Step::Config } else { Step::Start };
         let certainty =
@@ -150,7 +152,7 @@ impl From<Clue> for Event {
     }
 }
 
-/// Tells one tool from another. It is a hash, since every call of a large log passes through here.
+/// Identifies a tool by a hash of its name, to avoid an allocation for every call in a large log.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ToolId(pub u32);
 
@@ -169,11 +171,12 @@ pub enum AppEvent {
         build: Option<Build>,
         os: Option<Os>,
     },
-    /// The latest start was a second launch, which reloads nothing.
+    /// The latest start was only a second instance of the app, which reloads nothing.
     StartUndone,
-    /// With the path of the config, as the app sees it.
+    /// The app read its config. Holds the path as the app sees it.
     ConfigRead(String),
-    /// The chat launches this server, which the MCP logs tell too, and in UTC.
+    /// The chat launches this server. The MCP logs record the same launch in UTC, which reveals the time
+    /// zone of `main.log`.
     ChatLaunching(String),
     StoppingAll,
     /// A server's command and its arguments, as older builds log them.
@@ -183,6 +186,6 @@ pub enum AppEvent {
     },
     /// The folders of the PATH that Claude Desktop gives its servers.
     PathLogged(Vec<String>),
-    /// Nothing happened, but the text may give away the system or a connector's reference.
+    /// Nothing happened, but the text may reveal the operating system or a connector's `ofid_` reference.
     Remarked,
 }

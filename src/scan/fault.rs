@@ -10,24 +10,24 @@ use crate::base::time::Time;
 use crate::rules::causes::{Cause, Details, Flag, Wording};
 use crate::rules::causes::{SeenIn, classify};
 
-/// Where a fault struck, which decides what clears it.
+/// The step at which a fault occurred, which decides what evidence clears it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
     /// The host warned about the config and started the server anyway.
     Config,
     /// The server never completed the handshake.
     Start,
-    /// The same, for the copy that serves Cowork, as told in the chat's log.
+    /// The copy of the server that serves Cowork never completed the handshake, according to the chat's log.
     PoolStart,
     List,
-    /// It ended after the handshake, with no call under way.
+    /// The server ended after the handshake, with no call under way.
     Run,
     Call,
-    /// `mcpwhy wrap` saw what arrived.
+    /// `mcpwhy wrap` recorded the variables that the server received.
     Witness,
 }
 
-/// For one file: its first and last occurrence of a fault, and how many it holds.
+/// The times of a fault's first and last occurrence in one file, and the number of occurrences there.
 type Span = (Option<(NaiveDateTime, NaiveDateTime)>, usize);
 
 /// The occurrences of one cause at one step. Its details are those of the latest.
@@ -47,17 +47,17 @@ pub struct Fault {
     pub quotes: Vec<Line>,
     /// The server's stderr up to the failure, in which a person may see more.
     pub stderr: Vec<Line>,
-    /// The server had been called by then, so what it printed may hold a call's arguments.
+    /// A tool had already been called, so the server's output may hold a call's arguments.
     pub follows_a_call: bool,
     /// A success of the same tool, later in the same launch.
     pub cleared_by: Option<Line>,
-    /// The first line of its launch, unless the file begins later.
+    /// The first line of the launch that failed. `None` if the file begins after that line.
     pub launch: Option<Line>,
     pub first_seen: Option<Time>,
     pub last: Line,
-    /// Its occurrences are not all in the same words.
+    /// Whether the error's text differed between occurrences.
     pub has_varied: bool,
-    /// Of the file that holds `last`.
+    /// The occurrences in the file that holds `last`.
     span: Span,
     other_spans: BTreeSet<Span>,
 }
@@ -91,7 +91,7 @@ impl Fault {
         Fault { certainty, ..self }
     }
 
-    /// Faults of one kind are kept as one.
+    /// Returns the key by which faults are merged: those with equal keys are kept as one.
     pub fn kind(&self) -> (Cause, Step, Certainty, bool) {
         (self.cause, self.step, self.certainty, self.cleared_by.is_some())
     }
@@ -128,19 +128,21 @@ impl Fault {
         other
     }
 
-    /// Keeps only the details that the quoted lines still show, after words were taken out of them.
+    /// Reads the details again from the quoted lines. Call it after words were removed from those lines,
+    /// so that no detail keeps a removed word.
     pub fn read_details_anew(&mut self) {
         let mut clues = self.quotes.iter().filter_map(|line| classify(&line.text, SeenIn::Any));
         let own = clues.find(|clue| clue.cause == self.cause);
         self.details = own.map(|clue| clue.details.clone()).unwrap_or_default();
     }
 
-    /// For a fault whose occurrences were counted elsewhere.
+    /// Sets the count directly, for a fault that was counted elsewhere, such as in a bundle.
     pub fn set_count(&mut self, count: usize) {
         (self.span, self.other_spans) = ((None, count), BTreeSet::new());
     }
 
-    /// How often it happened. Files whose spans overlap tell of the same events, so they do not add up.
+    /// Returns how often the fault occurred. Files whose time spans overlap record the same events, so
+    /// their counts are not added.
     pub fn count(&self) -> usize {
         let spans = || self.other_spans.iter().chain([&self.span]);
         let mut timed: Vec<_> = spans()

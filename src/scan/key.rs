@@ -1,9 +1,10 @@
-//! Whose events they are.
+//! The key that says which server, under which launcher, an event belongs to.
 
 use crate::base::{App, text};
 use crate::rules::hosts::claude_code::slug;
 
-/// What started the server, and so which log tells of it. One server can fail under one launcher only.
+/// What started the server, and so which log records it. A server can fail under one launcher and work
+/// under another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Launcher {
     /// Claude Code: `mcp-logs-*`, debug logs and `claude mcp list`.
@@ -12,7 +13,7 @@ pub enum Launcher {
     Pool,
     /// Claude Desktop's chat: `mcp.log` and `mcp-server-*.log`.
     Chat,
-    /// A paste that does not say.
+    /// A paste that does not show its launcher.
     Unknown,
     /// `mcpwhy wrap` under Claude Code.
     CodeWrap,
@@ -20,20 +21,20 @@ pub enum Launcher {
     Wrap,
 }
 
-/// Whose events they are.
+/// Identifies one server under one launcher, as the logs name it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ServerKey {
     pub launcher: Launcher,
     pub server: Option<String>,
     /// A plugin's name or id, as logged.
     pub plugin: Option<String>,
-    /// It is a plugin's server, even if the plugin is not named.
+    /// The server belongs to a plugin, even if the log does not name the plugin.
     pub in_plugin: bool,
     pub project: Option<String>,
 }
 
 impl ServerKey {
-    /// From a name as logged, which for a plugin's server is `plugin:NAME:SERVER`.
+    /// Parses a name as logged, which for a plugin's server is `plugin:NAME:SERVER`.
     pub fn new(launcher: Launcher, name: Option<&str>) -> ServerKey {
         let name = name.map(|name| text::start_of(name, 200));
         let parts = name.and_then(|name| name.strip_prefix("plugin:")?.split_once(':'));
@@ -56,7 +57,8 @@ impl ServerKey {
         )
     }
 
-    /// Whether `--server` may mean this server. A log folder has its name only as a slug.
+    /// Whether `--server` may mean this server. Names are compared as slugs, because a log folder's name
+    /// is one.
     pub fn may_be_called(&self, wanted: &str) -> bool {
         let wanted = slug(wanted).to_ascii_lowercase();
         let names =

@@ -16,13 +16,14 @@ use crate::base::text;
 use crate::base::time::Time;
 use crate::rules::causes::{may_be_notice_of_claude_code, search_for};
 
-/// The marks of which every entry that is not a debug log's holds one.
+/// Returns strings that identify the other formats: every entry that is not from a debug log holds one.
 fn marks_of_other_formats() -> impl Iterator<Item = &'static str> {
     desktop::LEVEL_MARKS.into_iter().chain(claude_code::JSON_MARKS).chain([record::OPENING])
 }
 
-/// Searches for just the end of each mark, since a shorter literal is found faster. An end is as
-/// short as it can be while it is still rare: from its last letter on, or whole if it has no sign at its end.
+/// Builds a searcher for the end of each mark, since a shorter literal is found faster. A mark that ends
+/// in `]` or `:` is cut to start at its last letter, which is still rare enough. The other marks, and the
+/// opening of a `wrap` record, stay whole.
 fn search_for_ends(marks: impl Iterator<Item = &'static str>) -> AhoCorasick {
     let end_of = |mark: &'static str| match mark.rfind(|c: char| c.is_ascii_alphabetic()) {
         Some(last_letter) if mark.ends_with([']', ':']) && mark != record::OPENING => {
@@ -39,7 +40,7 @@ fn lines_before(block: &[u8], mark: Option<Match>) -> &[u8] {
     &before[..memrchr(b'\n', before).map_or(0, |at| at + 1)]
 }
 
-/// Each line with its start, from the last to the first.
+/// Yields each line with its offset, from the last line to the first.
 fn backwards(lines: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     let mut end = lines.len().saturating_sub(1);
     let starts =
@@ -53,8 +54,8 @@ fn over(lines: &[u8], searched: usize) -> Leap {
     Leap { bytes: lines.len(), lines: bytecount::count(lines, b'\n') as u64, searched }
 }
 
-/// A debug log's entries on Claude Code's own business. Only the time of the last one counts, and
-/// that only where no other entry follows.
+/// Skips a debug log's entries that are not about MCP. The time of the last skipped entry is noted,
+/// unless another timed entry follows in the block.
 pub fn over_debug_entries(block: &[u8], number: u64, framer: &mut Framer) -> Leap {
     static MARKS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         search_for_ends(ALARM_MARKS.into_iter().chain(ON_MCP).chain(marks_of_other_formats()))
@@ -85,7 +86,7 @@ pub fn over_debug_entries(block: &[u8], number: u64, framer: &mut Framer) -> Lea
     leap
 }
 
-/// The entries of `main.log` on other matters. Only the times of the first and the last count.
+/// Skips the entries of `main.log` that do not matter. Only the times of the first and the last are noted.
 pub fn over_other_matters(block: &[u8], number: u64, framer: &mut Framer) -> Leap {
     let (mut leap, mut last, mut minute) = (Leap::default(), block, 0);
     for end in memchr_iter(b'\n', block) {
@@ -104,7 +105,8 @@ pub fn over_other_matters(block: &[u8], number: u64, framer: &mut Framer) -> Lea
     leap
 }
 
-/// The stderr of a server that is connected, but for the last lines, which push out all before them.
+/// Skips the stderr of a connected server, except for the last lines. Only `HELD_LINES` lines are held,
+/// so those would replace the skipped ones anyway.
 pub fn over_stderr(block: &[u8]) -> Leap {
     static MARKS: LazyLock<AhoCorasick> =
         LazyLock::new(|| search_for(marks_of_other_formats().chain(ON_MCP)));

@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 
 use crate::base::time::Time;
 
-/// Its text is not yet masked.
+/// A line that is kept from a log. Its text is not masked yet.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Line {
     pub file: Arc<str>,
@@ -26,35 +26,35 @@ pub enum Channel {
     Pasted,
     /// A tool's error, which may hold part of a conversation.
     CallError,
-    /// What a bundle has kept of such a line.
+    /// A line of which a bundle kept only the generic words, because it may quote a conversation.
     Withheld,
 }
 
-/// What places a line among those of other files.
+/// How a line is ordered against the lines of other files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Placing {
     OwnTime,
-    /// The clock was later set back to this, so the line's own time is too late.
+    /// The clock was later set back to this time, so the line's own time is too late.
     SetBackTo(Time),
-    /// No line of its file has a time.
+    /// No line of the file has a time, so the file's date is used.
     FileDate(Time),
 }
 
 impl Line {
-    /// The time at which it counts as logged.
+    /// Returns the line's time, corrected if the clock was later set back.
     pub fn logged_at(&self) -> Option<Time> {
         if let Placing::SetBackTo(time) = self.placing { Some(time) } else { self.time }
     }
 
-    /// A total order, so that summaries merge to the same result in any order. It proves no real
-    /// order.
+    /// Returns a sort key that gives a total order, so that summaries merge to the same result in any
+    /// order. The key does not prove which line was really logged first.
     pub fn order(&self) -> impl Ord + '_ {
         let date = if let Placing::FileDate(date) = self.placing { Some(date) } else { None };
         (self.logged_at().map(Time::clock), date.map(Time::clock), &self.file, self.number)
     }
 
-    /// Whether it is the one to keep as the latest. Within a file, the order of lines beats their
-    /// times.
+    /// Whether this line should replace `other` as the latest. Within one file, line numbers decide and
+    /// times do not.
     pub fn replaces(&self, other: &Line) -> bool {
         if self.file == other.file {
             self.number >= other.number
@@ -63,7 +63,7 @@ impl Line {
         }
     }
 
-    /// How long after `earlier` it was logged, where both have a time.
+    /// Returns how long after `earlier` this line was logged, or `None` if either has no time.
     pub fn since(&self, earlier: &Line) -> Option<TimeDelta> {
         Some(self.time?.clock() - earlier.time?.clock())
     }

@@ -4,9 +4,9 @@ use std::io;
 
 use super::blocks::{self, Stream};
 
-/// Of a longer line, only this much of the start is seen.
+/// The most bytes of a line's start that a visitor sees.
 pub const HEAD: usize = 32 * 1024;
-/// This much of every line's end is seen.
+/// The bytes of a line's end that a visitor always sees, however long the line is.
 pub const TAIL: usize = 256;
 
 /// A line without its ending. A line of any length is represented by its head and its tail.
@@ -28,10 +28,10 @@ impl<'a> RawLine<'a> {
     }
 }
 
-/// How far a reader gets through a block without being shown its lines.
+/// The part of a block that a visitor skips, without being shown its lines.
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Leap {
-    /// Whole lines that it passes over.
+    /// The length of the skipped part, which always ends at the end of a line.
     pub bytes: usize,
     pub lines: u64,
     /// Bytes already searched. Do not call `leap` again before this offset.
@@ -41,7 +41,7 @@ pub struct Leap {
 pub trait Visitor {
     fn line(&mut self, line: RawLine<'_>);
 
-    /// `block` starts with the line of this number, and may end within a line.
+    /// Lets the visitor skip lines. `block` starts at line `number`, and may end in the middle of a line.
     fn leap(&mut self, _block: &[u8], _number: u64) -> Leap {
         Leap::default()
     }
@@ -94,7 +94,7 @@ impl<V: Visitor> Splitter<'_, V> {
     }
 
     fn go_on(&mut self, piece: &[u8]) {
-        // One more byte than the tail stays, for a carriage return.
+        // Keep one byte more than the tail, because a final carriage return is stripped later.
         const END: usize = TAIL + 1;
         let (head, rest) =
             piece.split_at(piece.len().min(HEAD.saturating_sub(self.unfinished.len())));

@@ -72,7 +72,7 @@ pub fn has_own_times(opening: &[u8]) -> bool {
     Head::timed(opening).is_some() || opening.starts_with(b"{\"debug\":")
 }
 
-/// Takes each line the fastest way that gives the same result.
+/// Reads each line by the fastest route that gives the same result as reading it in full.
 struct Reading {
     framer: Framer,
     skim: Skim,

@@ -39,11 +39,11 @@ pub struct Moment {
 pub struct Success {
     pub line: Line,
     pub tool: Option<ToolId>,
-    /// The first line of its launch, unless the file begins later.
+    /// The first line of the call's launch. `None` if the file begins after that line.
     pub launch: Option<Line>,
 }
 
-/// A launch at which `mcpwhy wrap` found every variable in order.
+/// A launch at which `mcpwhy wrap` found no variable at fault.
 #[derive(Debug, Clone)]
 pub struct Witness {
     pub line: Line,
@@ -68,7 +68,8 @@ pub struct ServerLog {
     pub start: Option<Line>,
     pub handshake: Option<Line>,
     pub list: Option<Line>,
-    /// The same, in a launch that went on. `claude mcp list` ends before it would withhold a tool.
+    /// The latest tool list in a real session. `claude mcp list` does not count, because it ends before
+    /// it would withhold a tool.
     pub list_in_session: Option<Line>,
     pub call: Option<Success>,
     /// The host saw the plugin's config change.
@@ -77,11 +78,11 @@ pub struct ServerLog {
     /// The stderr of the latest start that succeeded. No finding rests on it, but it may show a
     /// credential.
     pub banner: Vec<Line>,
-    /// One of each kind, in the order of their kinds.
+    /// At most one fault for each `Fault::kind`, sorted by that key.
     pub faults: Vec<Fault>,
     /// Oldest first.
     pub moments: Vec<Moment>,
-    /// `--server` names it, so it is not dropped when there are too many servers.
+    /// `--server` names this server, so it is not dropped when there are too many servers.
     pub is_wanted: bool,
 }
 
@@ -134,7 +135,7 @@ impl ServerLog {
         self.start.as_ref().or(self.handshake.as_ref())
     }
 
-    /// Every line that it rests on.
+    /// Returns every kept line except the banner.
     pub fn lines(&self) -> impl Iterator<Item = &Line> {
         let steps = [&self.start, &self.handshake, &self.list, &self.list_in_session, &self.reload];
         (steps.into_iter().flatten())

@@ -1,5 +1,6 @@
-//! The fast way through successful JSON-RPC traffic, which is nearly all of a large log. Of a run of
-//! it only the ends matter, so its lines are recognised here and not read.
+//! The fast way through successful JSON-RPC traffic, which is nearly all of a large log. In a run of such
+//! traffic only the first and the last occurrence of each event matter, so the lines are recognised here
+//! and do not go through the fold one by one.
 
 use super::formats::Logged;
 use super::formats::exchange::Exchange;
@@ -9,12 +10,12 @@ use super::lines::RawLine;
 use super::{Channel, Event, Launcher, ToolId};
 use crate::base::time::Time;
 
-/// The bytes of `2026-09-29T04:39:30.790Z`.
+/// The length of a time such as `2026-09-29T04:39:30.790Z`.
 const STAMP: usize = 24;
-/// Tools whose successes one run remembers.
+/// The most entries in `Skim::routines`, which is about one for each tool.
 const TOOLS: usize = 64;
 
-/// Where a line that was passed over stood: its number, and its start.
+/// The number and the time stamp of a skipped line.
 type Mark = (u64, [u8; STAMP]);
 
 /// What a routine message does.
@@ -32,14 +33,15 @@ pub struct Skim {
     /// The open requests of the run's server, borrowed from the reader.
     exchange: Exchange,
     latest: Option<Mark>,
-    /// That of the run's latest line.
+    /// The minute of the run's latest line, to notice a clock that is set back.
     minute: u128,
-    /// Where each thing happened first, and where last.
+    /// Each kind of routine message, with its first and its last line in the run.
     routines: Vec<(Routine, Mark, Mark)>,
 }
 
 impl Skim {
-    /// Starts a run with a line that was read in full. `was_running`: that line ended one.
+    /// Starts a run after a line that was read in full. `was_running` says that this line ended a
+    /// previous run.
     pub fn begin(
         &mut self,
         was_running: bool,
@@ -53,7 +55,7 @@ impl Skim {
                 self.frame.extend_from_slice(line.head.get(STAMP..offset).unwrap_or(b"\n"));
                 self.minute = minute_of(line.head);
             }
-            // A server's stderr falls among its messages, which then go on.
+            // Stderr only interrupts a server's messages, so resume the previous run.
             Some(Run::Stderr) if was_running => {}
             _ => return,
         }
@@ -66,7 +68,7 @@ impl Skim {
         std::mem::swap(&mut self.exchange, framer.out.exchanges.of(server));
     }
 
-    /// Whether the line continues the run.
+    /// Skips the line and returns true if it continues the run.
     pub fn passes(&mut self, line: RawLine) -> bool {
         let Some((stamp, rest)) =
             line.head.split_first_chunk::<STAMP>().filter(|_| self.is_running)
@@ -103,7 +105,8 @@ impl Skim {
         true
     }
 
-    /// Ends the run, with the effect that reading its lines would have had. Gives whether there was one.
+    /// Ends the run, with the effect that reading its lines would have had. Returns whether a run was
+    /// under way.
     pub fn end_run(&mut self, framer: &mut Framer) -> bool {
         if let Some((number, stamp)) = self.latest.take() {
             framer.tick(number, time(stamp));
@@ -118,7 +121,8 @@ impl Skim {
     fn record_routines(&mut self, framer: &mut Framer) {
         let out = &mut framer.out.summarizer;
         let server = framer.speaker.as_ref().and_then(|(_, name)| name.as_deref());
-        // The first success shows a handshake, or clears a fault.
+        // Unless the server is known to be sound, also replay the first occurrences: the first success
+        // implies a handshake, or clears a fault.
         if !out.is_sound(Launcher::Chat, server) {
             let repeated = self.routines.iter().filter(|(_, first, last)| first != last);
             let firsts: Vec<_> =

@@ -1,4 +1,4 @@
-//! What is known of a log before it is read. The lines themselves always win.
+//! What a log's path and the options say about it before it is read. Where its lines disagree, they win.
 
 use crate::base::time::Time;
 use crate::scan::Launcher;
@@ -6,13 +6,13 @@ use crate::scan::Launcher;
 #[derive(Debug, Clone)]
 pub struct LogSource {
     pub file: String,
-    /// It is named as logs are, rather than as a note or a message.
+    /// The file is named like a log, rather than like a note or a message.
     pub is_log: bool,
-    /// The server that it is about.
+    /// The launcher and the server that the file's path names.
     pub topic: Option<(Launcher, String)>,
     /// The slug of Claude Code's working folder.
     pub project: Option<String>,
-    /// When the file was last written, which places it if none of its lines has a time.
+    /// When the file was last written. This orders it among other files if none of its lines has a time.
     pub date: Option<Time>,
     /// Faults from before this time are not counted.
     pub since: Option<Time>,

@@ -17,9 +17,9 @@ use crate::base::time::{Time, Zone};
 use crate::base::{Os, limits};
 use crate::config::secrecy;
 
-/// Of a line that is kept, this much of its text.
+/// The most bytes of a line's text that are kept.
 const KEPT_BYTES: usize = 1000;
-/// Lines come a little out of order anyway. A step back by more than this is the clock's.
+/// Lines are often a little out of order. A step back by more than this means that the clock was set back.
 const SETBACK: TimeDelta = TimeDelta::minutes(1);
 const SETBACKS: usize = 64;
 
@@ -30,9 +30,9 @@ pub struct Summarizer {
     summary: Summary,
     folds: Vec<Fold>,
     index: BTreeMap<ServerKey, usize>,
-    /// The latest lookup, since a log's lines mostly follow one server.
+    /// Caches the latest lookup in `index`, since consecutive lines are mostly about one server.
     recent: Option<(Launcher, Option<String>, usize)>,
-    /// The lines at which the clock went back, and to what.
+    /// The number of each line at which the clock went back, and the time that it went back to.
     setbacks: Vec<(u64, Time)>,
 }
 
@@ -82,7 +82,7 @@ impl Summarizer {
         }
     }
 
-    /// An event of the server that a launcher logs under `name`.
+    /// Records an event of the server that `launcher` logs under `name`.
     pub fn record(&mut self, launcher: Launcher, name: Option<&str>, event: Event, line: Line) {
         if self.recent_index(launcher, name).is_none() {
             let index = self.index_of(ServerKey::new(launcher, name));
@@ -172,7 +172,7 @@ impl Summarizer {
         }
     }
 
-    /// Picks up what a line gives away in passing: its writer's system, and a connector's reference.
+    /// Notes the operating system that a line's paths reveal, and any `ofid_` reference of a connector.
     fn note_os_and_references(&mut self, text: &str) {
         pattern!(REFERENCE = r"ofid_[0-9A-Za-z]{6,64}");
         if self.summary.os_hint.is_none() {
@@ -186,7 +186,8 @@ impl Summarizer {
         }
     }
 
-    /// Gives a line the place among other files' lines that its place in this one demands.
+    /// Sets how a line is ordered against other files: by its own time, by a time to which the clock was
+    /// later set back, or by the file's date.
     fn place(&self, line: &mut Line) {
         let is_contradicted = |(number, to): &&(u64, Time)| {
             *number > line.number

@@ -13,7 +13,7 @@ pub(super) const APP_STARTS: usize = 100;
 const SECRETS: usize = 256;
 const REFERENCES: usize = 5;
 
-/// A real start of Claude Desktop.
+/// A start of Claude Desktop. The launch of a second instance does not count.
 #[derive(Debug, Clone)]
 pub struct AppStart {
     pub line: Line,
@@ -27,7 +27,7 @@ pub struct LogFile {
     pub bytes: u64,
     /// No line has a time, so the file is placed among others by its date.
     pub is_placed_by_date: bool,
-    /// It holds a line in a known format, or one that names a cause.
+    /// The file holds a line in a known format, or one that names a cause.
     pub is_known: bool,
     pub newest: Option<Time>,
     /// The Claude Code session that wrote it.
@@ -57,7 +57,7 @@ pub struct Summary {
     pub app_starts: Vec<AppStart>,
     /// The latest `Reading claude_desktop_config.json from` line.
     pub config_read: Option<Naming>,
-    /// The latest `Launching MCP Server` line, which has a twin in UTC.
+    /// The latest `Launching MCP Server` line. An MCP log has the same launch in UTC, which gives the zone.
     pub launch: Option<Naming>,
     /// The latest PATH that Claude Desktop logged.
     pub desktop_path: Option<(Line, Vec<String>)>,
@@ -120,7 +120,7 @@ impl Summary {
         }
     }
 
-    /// The config that Claude Desktop last read, as it names it.
+    /// Returns the path of the config that Claude Desktop last read, as the app logged it.
     pub fn config_path(&self) -> Option<&str> {
         Some(&self.config_read.as_ref()?.name)
     }

@@ -30,7 +30,7 @@ pub enum Unreadable {
 }
 
 impl Unreadable {
-    /// The reason inside an error, unless a decoder or the system gave it.
+    /// Returns the `Unreadable` inside an error, or `None` if the error comes from a decoder or the system.
     pub fn inside(error: &io::Error) -> Option<&Unreadable> {
         error.get_ref()?.downcast_ref()
     }

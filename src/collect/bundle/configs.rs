@@ -34,13 +34,13 @@ struct StoredServer {
     line: usize,
     column: usize,
     owner: StoredOwner,
-    /// Decided where the bundle was made, since the settings that decide it stay there.
+    /// Stored rather than recomputed, because the settings that decide it are not in the bundle.
     standing: StoredStanding,
-    /// The entry's own flaw counts. It does not where its whole file goes unread.
+    /// Whether the entry's own flaw counts. It does not if the host ignores the entry's whole file.
     is_judged: bool,
     /// The entry's lines, masked.
     entry: Vec<String>,
-    /// What was seen of it on the disk.
+    /// What the disk showed about the entry, such as a missing script.
     #[serde(default)]
     disk_facts: Vec<StoredFact>,
     #[serde(default)]
@@ -112,7 +112,8 @@ frozen_enum!(StoredStatus for Status {
 } else Starts);
 frozen_enum!(StoredWeight for Certainty { Certain = "refused", Likely = "doubtful", Possible = "remark" } else Possible);
 
-/// A bundle stores flaws and reasons as masked words, which only `report` has.
+/// Puts flaws and reasons into masked words for a bundle. It is a trait because only `report` has those
+/// words.
 pub trait Words {
     /// What is wrong, and what to do.
     fn flaw(&self, kind: &FlawKind) -> (String, String);

@@ -20,7 +20,7 @@ pub struct Header {
     version: u32,
     file: String,
     newest: Option<String>,
-    /// The same number for the logs of one session.
+    /// A number that all logs of one session share.
     session: Option<usize>,
 }
 
@@ -40,7 +40,7 @@ pub struct Excerpted {
     pub file: String,
     pub text: String,
     pub lines: usize,
-    /// Of those, how many are a server's or a sender's own words.
+    /// How many of the lines were written by a server or a sender, rather than by the host.
     pub free_lines: usize,
 }
 
@@ -94,7 +94,7 @@ fn row(id: RowId, line: &Line) -> String {
     )
 }
 
-/// Somebody may have deleted or edited rows before sending it.
+/// Reads an excerpt. Rows that cannot be parsed are skipped, since the sender may have edited the file.
 pub fn read<'a>(
     header: Header,
     rows: impl Iterator<Item = &'a str>,

@@ -1,5 +1,5 @@
-//! `history.json`: what each server's logs showed, step by step. It is the fold's result, so a bundle
-//! gives the causes of its machine whatever masking has taken from the lines.
+//! `history.json`: what each server's logs showed, step by step. It stores the fold's result, so a bundle
+//! gives the same causes as its machine did, even if masking removed the words that showed them.
 
 use std::collections::BTreeMap;
 
@@ -117,7 +117,7 @@ impl History {
         }
     }
 
-    /// What rests on a row that is not among `lines` is left out.
+    /// Rebuilds the summary. Anything that depends on a row missing from `lines` is left out.
     pub fn restore(self, lines: &Lines) -> Summary {
         let start = |stored: StoredAppStart| {
             let (build, os) =
@@ -246,7 +246,7 @@ impl StoredFault {
             names: self.names,
             ..Statement::new(cause, self.step.into(), self.strength.into())
         };
-        // A deleted line takes its words away, and not the failure.
+        // If the sender deleted the failure's row, keep the fault and use its launch line instead.
         let last = lines.get(&self.last).or_else(|| lines.get(&self.launch?))?;
         let mut fault = Fault::new(statement, last.clone());
         fault.remote = self.is_remote.then_some(Remote {

@@ -1,7 +1,7 @@
 //! The zip that a user sends to support. `docs/support.md` describes its format.
 //!
-//! Users keep bundles, so the types of `manifest`, `configs`, `history` and `excerpts` are the format itself. They share no
-//! type with the rest of the code, and no field of theirs may change.
+//! Users keep bundles, so the types of `manifest`, `configs`, `history` and `excerpts` are the format
+//! itself. They share no type with the rest of the code, and no field of theirs may change.
 
 pub mod configs;
 pub mod excerpts;
@@ -17,7 +17,7 @@ use crate::scan::Launcher;
 
 pub const VERSION: u32 = 2;
 const THIS_RELEASE: &str = concat!("mcpwhy ", env!("CARGO_PKG_VERSION"));
-/// How the bundle's text members start, by which they are known wherever they are unpacked.
+/// The first words of the bundle's text members, by which they are recognised wherever they are unpacked.
 pub const LOG_OPENING: &str = "# mcpwhy log excerpt ";
 pub const REPORT_OPENING: &str = "# mcpwhy report";
 
@@ -36,7 +36,7 @@ fn word<T: serde::de::DeserializeOwned>(text: &str) -> Option<T> {
     serde_json::from_value(text.into()).ok()
 }
 
-/// Small enough for any sum with it.
+/// Parses a line number, and caps it so that later additions cannot overflow.
 fn line_number(text: &str) -> Option<u64> {
     text.parse::<u64>().ok().map(|number| number.min(1 << 60))
 }

@@ -22,7 +22,7 @@ pub struct BundleParts {
     manifests: Vec<Manifest>,
     configs: Vec<Configs>,
     reports: Vec<String>,
-    /// Both by the bundle that they are in, since a ticket can hold several.
+    /// Histories and rows are keyed by their bundle's path, since a ticket can hold several bundles.
     histories: Vec<(PathBuf, History)>,
     rows: BTreeMap<PathBuf, BTreeMap<RowId, Line>>,
 }
@@ -36,7 +36,8 @@ fn first_member(text: &str) -> Option<(&str, u32)> {
 }
 
 impl BundleParts {
-    /// Whether a file that opens so was written by mcpwhy. Its reports quote logs, and are no logs themselves.
+    /// Whether a file that starts with `opening` was written by mcpwhy. Its reports quote logs, and must
+    /// not be read as logs.
     pub fn is_member(opening: &str) -> bool {
         let is_json = first_member(opening).is_some_and(|(key, _)| {
             matches!(key, "mcpwhy_bundle" | "mcpwhy_configs" | "mcpwhy_history")

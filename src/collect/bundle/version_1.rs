@@ -42,7 +42,7 @@ pub fn read<'a>(header: OldHeader, rows: impl Iterator<Item = &'a str>) -> Summa
             out.tick(entry.number, time);
         }
         if WITHHELD.iter().any(|text| entry.text == text.as_bytes()) {
-            // Without its words, it cannot be told from the caller's mistake.
+            // The error's text was left out, so it may have been the caller's mistake.
             let event = Statement::new(Cause::CallFailed, Step::Call, Certainty::Possible).into();
             out.record(
                 entry.launcher,
@@ -78,7 +78,7 @@ fn entry(row: &str) -> Option<LogEntry<'_>> {
     })
 }
 
-/// Format 1 marks a pasted status and a pasted result in their text.
+/// Restores the kind of a pasted status or result, which format 1 marks with a prefix in the text.
 fn pasted(entry: LogEntry) -> LogEntry {
     let marks = [("Status: ", EntryKind::Status), ("⎿", EntryKind::ToolResult)];
     let marked = marks
@@ -91,7 +91,8 @@ fn pasted(entry: LogEntry) -> LogEntry {
 }
 
 impl OldCount {
-    /// A finding may have been counted under the cause that explains the logged one.
+    /// Sets this count on the server's matching faults. A lone fault matches whatever its cause, because
+    /// the finding may have been counted under its root cause.
     pub fn apply(&self, logs: &mut Summary) {
         let of_server = logs.server_logs.iter_mut().filter(|(key, _)| key.server == self.server);
         let mut faults: Vec<&mut Fault> = of_server.flat_map(|(_, log)| &mut log.faults).collect();

@@ -10,7 +10,7 @@ use super::vocabulary::is_setting;
 use crate::base::text::{pattern, span};
 use crate::config::runner::{self, WordKind};
 
-/// Command lines and options inside one another that are taken apart. Deeper ones are hidden whole.
+/// How deeply nested command lines and options are parsed. Anything deeper is hidden whole.
 const DEPTH: usize = 6;
 
 pub fn private_parts(value: &str, kind: WordKind) -> Vec<Private> {
@@ -60,7 +60,7 @@ impl Finder<'_> {
         }
     }
 
-    /// Several words in one string. `kind` is that of the first.
+    /// Reads a string that holds several words. `kind` is the kind of the first word.
     fn command_line(&mut self, line: &str, kind: WordKind) {
         let opens_with_program = matches!(kind, WordKind::Program | WordKind::ShellCode);
         let mut roles = RoleReader::default();
@@ -107,7 +107,7 @@ impl Finder<'_> {
             Some((name.as_str(), found.name("flag").is_some(), &value[found.get(0)?.end()..]))
         });
         match named {
-            // Base64 ends in `=`, and is no name.
+            // Base64 ends in `=`, so it can look like `NAME=` with an empty value. Hide all of it.
             Some((_, false, "" | "=")) => self.hide(value, false),
             Some((flag, true, rest)) if marks_credential(flag, rest) => {
                 self.read(unquoted(rest), Role::Credential)
@@ -141,7 +141,8 @@ impl Finder<'_> {
         }
     }
 
-    /// The scheme, the host, the port and segments that are plain words show.
+    /// Finds the private parts of a URL. The scheme, the host, the port and path segments that are plain
+    /// words stay visible.
     fn url(&mut self, url: &str, after_scheme: usize) {
         pattern!(
             HOST = r"^(?:\$\{[^}]*\}|[A-Za-z0-9_.<>-]|\[[0-9a-f:]+\])*(?::(?:[0-9]{1,5}|\$\{[^}]*\}))?"
@@ -159,7 +160,7 @@ impl Finder<'_> {
         for segment in path.split('/').filter(|segment| !PLAIN.is_match(segment)) {
             self.hide(segment, false);
         }
-        // In a JDBC address, a value may hold the separators.
+        // Hide everything after `;` or `#` as one part: in a JDBC address, a value may hold the separators.
         let Some(query) = query.strip_prefix('?') else {
             return self.hide(query.get(1..).unwrap_or(query), false);
         };
@@ -177,7 +178,7 @@ impl Finder<'_> {
     }
 }
 
-/// A path, which may hold spaces, with no argument after it.
+/// Whether `text` is a single path, perhaps with spaces, and no argument follows it.
 fn is_lone_path(text: &str) -> bool {
     let is_part_of_a_name = |word: &str| {
         word.contains(['/', '\\'])
@@ -197,7 +198,8 @@ fn is_lone_path(text: &str) -> bool {
             }))
 }
 
-/// A key in the place of a package, after a flag that was not known to take a value.
+/// Whether a word in a package's position is really a key. That happens after a flag that is not known to
+/// take a value.
 fn is_mere_token(word: &str) -> bool {
     !word.contains(['/', '@', ':', '\\']) && looks_generated(word)
 }

@@ -1,4 +1,4 @@
-//! Blanks: what an example has where a user's own value belongs.
+//! Blanks: the placeholders, such as `<your token>`, that an example has where a user's value belongs.
 
 use std::ops::Range;
 
@@ -20,7 +20,8 @@ pub fn is_blank(value: &str) -> bool {
         "your", "my", "here", "me", "this", "changeme", "redacted", "removed", "hidden", "value",
         "name", "user", "username", "email", "id", "path",
     ];
-    // Some people put their real password between the brackets, and `insert-only` is a setting.
+    // The form alone is not enough: some people put their real password between the brackets, and
+    // `insert-only` is a setting.
     let asks = |blank: &str| {
         let words = || blank.split(|c: char| !c.is_ascii_alphanumeric());
         let is_asking = |word: &str| {
@@ -33,7 +34,7 @@ pub fn is_blank(value: &str) -> bool {
     BLANK.captures(value).is_some_and(|found| asks(&found["blank"]))
 }
 
-/// The blanks of mcpwhy's own fixes in a value.
+/// Finds the blanks that mcpwhy's own fixes print, such as `<your token>`, in a value.
 pub fn own_blanks(value: &str) -> impl Iterator<Item = Range<usize>> {
     value
         .contains('<')

@@ -9,7 +9,7 @@ pub fn marked_credentials(text: &str) -> Vec<Range<usize>> {
     [labels::values(text), looks::issued_tokens(text)].concat()
 }
 
-/// All that is hidden in free text without being known.
+/// Finds everything to hide in free text by its label or its looks, without knowing any config's values.
 pub fn suspects(text: &str) -> Vec<Range<usize>> {
     [marked_credentials(text), labels::unvetted_inputs(text), looks::generated_runs(text)].concat()
 }

@@ -1,5 +1,5 @@
-//! The signs between a credential's label and what follows it. No list of syntaxes is ever
-//! complete, so any run of signs joins the two, unless it ends a sentence.
+//! The punctuation ("signs") between a credential's label and what follows it. No list of syntaxes is
+//! ever complete, so any run of signs joins the two, unless it ends a sentence.
 
 use crate::base::text::pattern;
 
@@ -23,7 +23,7 @@ pub struct Gap<'a> {
 }
 
 impl<'a> Gap<'a> {
-    /// Reads the signs that `text` opens with. Nothing where they end the label's sentence.
+    /// Reads the signs that `text` opens with. Returns `None` if they end the label's sentence.
     /// `follows_a_value` says that the label is itself a value, so that a comma starts a new member.
     pub fn read(text: &'a str, follows_a_value: bool) -> Option<Gap<'a>> {
         pattern!(
@@ -35,7 +35,7 @@ impl<'a> Gap<'a> {
         pattern!(BINDING = r"(?i-u)[=>|]|\.{4}|3d|&#61|&gt|(?u:[→⇒│＝])");
         pattern!(END = r#"^["'`\]]?(?:[.;](?:\s|$)|[)}]|。)|\n(?:[^\x20\t]|$)"#);
         let signs = SIGNS.find(text)?.as_str();
-        // The start of a path is no sign.
+        // A `~` or `.` that starts a path belongs to the value.
         let signs = if text[signs.len()..].starts_with(['/', '\\']) {
             signs.trim_end_matches(['~', '.'])
         } else {

@@ -18,7 +18,7 @@ use crate::config::syntax;
 const CONTEXT: usize = 60;
 /// The objects whose members are settings under names of the user's choosing.
 const SETTINGS: &[&str] = &["env", "headers", "options", "userConfig"];
-/// Containers followed inside one another.
+/// The deepest nesting of objects and lists that is tracked.
 const DEPTH: usize = 64;
 
 /// Strings, comments, punctuation and bare words. A string ends with its line at the latest.
@@ -87,9 +87,9 @@ struct Container<'a> {
 struct Value<'a> {
     raw: &'a str,
     role: Role,
-    /// The field that it is, where it stands among a server's settings.
+    /// The value's field, such as `env.TOKEN`, if it is one of a server's settings.
     place: Option<String>,
-    /// The name of the entry that it is in, where that stands under `mcpServers`.
+    /// The name of the entry under `mcpServers` that holds the value, if any.
     server: Option<&'a str>,
 }
 
@@ -167,8 +167,8 @@ impl<'a> Values<'a> {
         self.open.push(container);
     }
 
-    /// The command of the entry whose `args` have just opened. It may stand after them, or, for a
-    /// platform's override, in an object further out.
+    /// Returns the command of the entry whose `args` have just opened. The command may come after the
+    /// `args` or, for a platform's override, be in an enclosing object.
     fn command(&mut self) -> &'a str {
         if let Some(entry) = self.open.last_mut().filter(|entry| entry.command.is_none()) {
             entry.command = Some(later_command(&self.tokens).unwrap_or_default());
@@ -227,7 +227,7 @@ fn later_command<'a>(tokens: &Tokens<'a>) -> Option<&'a str> {
     }
 }
 
-/// As much of a key as is surely a name.
+/// Returns the start of a key that is safe to show as a name. The rest may be a value.
 fn plain_key(key: &str) -> &str {
     let name = key.split(|c: char| !c.is_ascii_alphanumeric() && !"_.-".contains(c)).next();
     name.filter(|name| !is_key_as_name(name)).unwrap_or_default()
@@ -259,8 +259,8 @@ impl Value<'_> {
     }
 }
 
-/// The part of `text` within `window` with its private values hidden and its lines unchanged, and
-/// where `focus` ends up in it.
+/// Masks the part of `text` within `window`, and keeps its line breaks. Also returns the position of
+/// `focus` in the result.
 fn mask_around(text: &str, window: Range<usize>, focus: usize) -> (String, Range<usize>) {
     let (mut masked, mut copied, mut end) = (String::new(), window.start, window.end);
     let mut moved = None;
@@ -321,7 +321,7 @@ pub fn excerpt(text: &str, focus: usize, needle: Option<&str>) -> (String, Range
     (format!("{before}{pointed}{shown}{more}"), before.len()..before.len() + pointed.len())
 }
 
-/// The values that masking hides in servers' settings, anywhere in a text and in any quotes.
+/// Returns the private values of servers' settings, from anywhere in a text and in straight or curly quotes.
 pub fn secrets(text: &str) -> Vec<Secret> {
     let mut secrets = quoted_secrets(text);
     if let Cow::Owned(straight) = syntax::straightened(text) {

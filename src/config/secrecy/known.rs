@@ -14,12 +14,13 @@ use super::secret::Secret;
 use super::vocabulary::is_common_word;
 use crate::base::text::pattern;
 
-/// Shorter values, such as `1` and `true`, would shred the evidence.
+/// Shorter values are not searched for: hiding every `1` would make the evidence unreadable.
 const SHORTEST_CREDENTIAL: usize = 4;
 const SHORTEST_PIECE: usize = 6;
 /// A piece may start at any word of a value, and anywhere within this many bytes of its end.
 const TAIL: usize = 96;
-/// Places are sorted by so many bytes, and so many on each side of a text's own rank are tried.
+/// Places are sorted by their first `SORTED_BYTES` bytes. A search tries `NEIGHBOURS` places on each side
+/// of where the text would sort.
 const SORTED_BYTES: usize = 24;
 const NEIGHBOURS: usize = 4;
 
@@ -27,7 +28,7 @@ const NEIGHBOURS: usize = 4;
 pub struct Known {
     /// The values in lower case, each with a zero after it.
     buffer: Vec<u8>,
-    /// Each with its start in the buffer.
+    /// Each secret, with its offset in `buffer`.
     secrets: Vec<(usize, Secret)>,
     sorted_places: OnceLock<Vec<u32>>,
 }
@@ -37,12 +38,12 @@ pub struct Known {
 pub struct Occurrence<'a> {
     pub range: Range<usize>,
     pub secret: &'a Secret,
-    /// It is a credential that no word or name could be mistaken for.
+    /// The match is a credential, and is too distinctive to be a word or a name.
     pub is_unmistakable: bool,
 }
 
 impl Known {
-    /// Of equal values, a credential counts, and then the first.
+    /// Indexes the secrets. Among duplicates of one value, keeps the first credential, or else the first.
     pub fn new(secrets: impl IntoIterator<Item = Secret>) -> Known {
         let is_findable = |Secret { value, is_credential, .. }: &Secret| {
             value.len() >= if *is_credential { SHORTEST_CREDENTIAL } else { SHORTEST_PIECE }
@@ -146,7 +147,7 @@ impl Known {
     }
 }
 
-/// Whether no word goes on across this byte.
+/// Whether offset `at` is a character boundary that is not inside a word.
 fn is_boundary(text: &str, at: usize) -> bool {
     let is_in_word = |at: Option<usize>| {
         at.and_then(|at| text.as_bytes().get(at)).is_some_and(u8::is_ascii_alphanumeric)
@@ -154,7 +155,8 @@ fn is_boundary(text: &str, at: usize) -> bool {
     text.is_char_boundary(at) && !(is_in_word(at.checked_sub(1)) && is_in_word(Some(at)))
 }
 
-/// Whether the bytes that a text shares with a value are that value, or only happen to be the same.
+/// Decides whether the bytes that a text shares with a secret are an occurrence of it. Returns `None` if
+/// the match is a coincidence.
 fn judge<'a>(text: &str, shared: Range<usize>, secret: &'a Secret) -> Option<Occurrence<'a>> {
     let Secret { value, is_credential, .. } = secret;
     let occurrence = |range: Range<usize>| {
@@ -176,7 +178,7 @@ fn judge<'a>(text: &str, shared: Range<usize>, secret: &'a Secret) -> Option<Occ
     if !is_long_enough || is_common_word(piece) || is_path(value) || value.contains("://") {
         return None;
     }
-    // An issuer's prefix, or a word in a list of settings, is also an ordinary word.
+    // A piece may be an ordinary word, as an issuer's prefix or an item in a list of settings often is.
     let may_be_a_password = !looks_generated(value)
         && (*is_credential
             || value.contains(|c: char| !c.is_ascii_alphabetic() && !" _-.,/".contains(c)));
@@ -198,8 +200,8 @@ fn is_in_a_name(text: &str, word: &Range<usize>) -> bool {
             || GOES_ON.is_match(&text[word.end..]))
 }
 
-/// The text with its URL, HTML and string escapes undone, and for each byte of that where it stood.
-/// Encoders differ in which characters they escape, so the forms of a value cannot be listed.
+/// Undoes URL, HTML and string escapes, and returns the text with the original offset of each byte. The
+/// text is decoded because encoders differ too much to list every encoded form of a value.
 fn unescape(text: &str) -> (String, Vec<usize>) {
     pattern!(
         ESCAPE = r"(?x) (?<bytes> (?: (?: % | \\x ) [0-9A-Fa-f]{2} )+ ) | (?: \\u | &\#x ) (?<hex> [0-9A-Fa-f]{4} | [0-9A-Fa-f]{2}; )
@@ -231,7 +233,7 @@ fn unescape(text: &str) -> (String, Vec<usize>) {
         plain.push_str(&text[copied..whole.start()]);
         origins.extend(copied..whole.start());
         plain.push_str(&meaning);
-        // Each byte of a run of escapes has its own, where that can be value.
+        // In a run of `%XX` escapes, map each byte to its own escape. Otherwise map it to the start.
         let width = if whole.len() == 3 * meaning.len() { 3 } else { 0 };
         origins.extend((0..meaning.len()).map(|byte| whole.start() + byte * width));
         copied = whole.end();

@@ -15,7 +15,7 @@ use super::vocabulary::{is_common_word, is_linking_word};
 use crate::base::text::span;
 use crate::base::text::{self, pattern};
 
-/// A value in brackets is followed this far.
+/// The most bytes that are read of a value in brackets.
 const LONGEST: usize = 2000;
 /// How many harmless words may stand between a label and its value.
 const WORDS_BETWEEN: usize = 5;
@@ -40,7 +40,7 @@ pub fn values(text: &str) -> Vec<Range<usize>> {
 /// A name, a flag or a word that says that a credential may follow.
 struct Label<'a> {
     at: Range<usize>,
-    /// As written. A word of another language stands as `key`.
+    /// The label as written, or `key` for a label in another language than English.
     name: &'a str,
 }
 
@@ -69,7 +69,8 @@ impl<'a> Label<'a> {
             let Some(gap) = Gap::read(rest, position == 0 && self.ends_a_value(before)) else {
                 break;
             };
-            // After other words than `value` or `is set to`, the signs belong to those words.
+            // The signs bind a value to the label only across linking words, such as `value` or
+            // `is set to`. After any other word, they belong to that word.
             let joint = match gap.joint {
                 Joint::Binding if !is_linked => break,
                 joint if is_linked => joint,
@@ -98,7 +99,7 @@ impl<'a> Label<'a> {
             && before.trim_end_matches(['"', '\'', '\\', ' ']).ends_with([':', '='])
     }
 
-    /// Whether the words so far are those of `password for user app:`.
+    /// Whether the words after the label name the credential's owner, as in `password for user app:`.
     fn names_its_owner(&self, between: &str) -> bool {
         between.starts_with(" for ") && !between.contains(':')
     }
@@ -119,7 +120,7 @@ impl<'a> Label<'a> {
             let string = quoted(rest);
             let value = after_scheme(string);
             let after = &text[end_of(string)..];
-            // A string before a colon is the next name. In a list of names, so is any that is a label.
+            // In a list, a string is a name and not a value if a colon follows it or if it is itself a label.
             let is_name = is_linking_word(value)
                 || (joint == Joint::List
                     && is_credential(value)
@@ -151,7 +152,7 @@ impl<'a> Label<'a> {
         }
     }
 
-    /// A value without quotes. It may hold spaces, so it ends where a sentence or the next pair begins.
+    /// Reads a value without quotes. It may hold spaces, so it ends where a sentence or the next pair begins.
     fn bare(
         &self,
         before: &str,
@@ -168,7 +169,8 @@ impl<'a> Label<'a> {
         if label.eq_ignore_ascii_case("cookie") || label.eq_ignore_ascii_case("set-cookie") {
             return Some(trimmed(line)).filter(|line| line.contains('='));
         }
-        // A person chooses a password, and a scheme stands before the key in an `Authorization` header.
+        // These values may be several words: a person chooses a password, and an `Authorization` header
+        // has a scheme before its key.
         let may_be_words =
             is_password(label) || label.to_ascii_lowercase().ends_with("authorization");
         let is_more = |word: &&'a str| {
@@ -193,7 +195,7 @@ impl<'a> Label<'a> {
             Joint::Binding => true,
             _ if is_harmless => false,
             _ if label.starts_with('-') => true,
-            // Such as `invalid_grant`, or a setting's name.
+            // A snake-case word such as `invalid_grant` is an error's or a setting's name.
             Joint::Colon
                 if is_word && value.contains('_') && value.split('_').any(is_common_word) =>
             {
@@ -209,8 +211,8 @@ impl<'a> Label<'a> {
     }
 }
 
-/// Whether a word of a sentence is none that sentences have. Further from the label, a number, an
-/// address, a version or a name with a dot or a hyphen is ordinary too.
+/// Whether a word is too odd to be part of a sentence, and so may be a value. Unless it directly follows
+/// the label, a number, an address, a version or a name with a dot or a hyphen counts as ordinary.
 fn is_odd_in_a_sentence(word: &str, is_adjacent: bool) -> bool {
     pattern!(
         ORDINARY = r"^(?:[0-9.:,TZ+-]+[a-z]{0,3}|v[0-9.]+|[a-z0-9]+(?:[.:/@_-][a-z0-9]{1,12})+:?|[A-Z]+[0-9]+:?|.*[=:(<].*)$"
@@ -243,7 +245,7 @@ fn quoted(text: &str) -> &str {
 }
 
 fn is_quoted_value(label: &str, joint: Joint, value: &str) -> bool {
-    // `Unexpected token 'export'`, `missing key: 'baseUrl'`, `KeyError: 'ORDER_ID'`
+    // These hold no secret: `Unexpected token 'export'`, `missing key: 'baseUrl'`, `KeyError: 'ORDER_ID'`.
     let is_word = value.chars().all(|c| c.is_alphabetic() || "-_/:.".contains(c));
     match joint {
         Joint::Binding | Joint::List => true,
@@ -256,8 +258,8 @@ fn is_quoted_value(label: &str, joint: Joint, value: &str) -> bool {
     }
 }
 
-/// The strings that are values inside a list or an object, or else all that is inside. The
-/// second result is all that is inside.
+/// Reads the brackets that `text` opens with. Returns the values to hide, and all the text inside. The
+/// values are the strings that are not keys or, if there are no strings, the whole inside.
 fn bracketed(text: &str, joint: Joint) -> (Vec<&str>, &str) {
     pattern!(
         PIECE = r#"(?<string>"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')(?<key> ?:)?|[\[\](){}]"#
@@ -284,7 +286,7 @@ fn bracketed(text: &str, joint: Joint) -> (Vec<&str>, &str) {
     (if is_bare { vec![inside] } else { strings }, inside)
 }
 
-/// What masking left: `[hidden]`, or a place such as `[env.TOKEN]`.
+/// Whether bracketed text comes from earlier masking: `[hidden]`, or a place such as `[env.TOKEN]`.
 fn is_mask(inside: &str) -> bool {
     pattern!(
         MASK = r"^(?:hidden|user|url|command|(?:env|headers|args|options|userConfig)\.[A-Za-z0-9_.-]+)$"
@@ -292,7 +294,7 @@ fn is_mask(inside: &str) -> bool {
     MASK.is_match(inside)
 }
 
-/// The name of a variable, an exception, an error or a file, a status, or an address.
+/// Whether a word is a path, a URL, a flag, a status, or the name of a variable or an error.
 fn is_name(word: &str) -> bool {
     pattern!(
         NAME = r"^(?:[A-Z]+(?:_[A-Z]+[0-9]?)+|E[A-Z]{4,14}|TOKEN|KEY|[A-Za-z.]*(?:Error|Exception):?|[0-9]{3}:?|[a-z]+://.*|-.*)$"
@@ -300,7 +302,8 @@ fn is_name(word: &str) -> bool {
     NAME.is_match(word) || is_path(word)
 }
 
-/// A placeholder, a blank or a word such as `undefined`, which is the very evidence.
+/// Whether `value` is a placeholder, a blank or a word such as `undefined`. These stay visible, because
+/// they are the evidence of the fault.
 fn is_no_value(value: &str) -> bool {
     pattern!(
         PLACEHOLDER = r"^(?:\$\{[A-Za-z_][A-Za-z0-9_.:]*\}|(?:%24|\$)%7B.*|[$%][A-Z_]+%?|<your)$"

@@ -12,7 +12,7 @@ pub fn secrets_of_variable(name: &str, value: &str) -> Vec<Secret> {
     value::secrets(text::start_of(value, 1 << 14), Role::of_setting(name), Some(&place))
 }
 
-/// Of a command and its arguments.
+/// Returns the values to hide in a command and its arguments.
 pub fn secrets_of_command(words: &[String]) -> Vec<Secret> {
     let mut roles = RoleReader::default();
     let of_word = |(index, word): (usize, &String)| {
@@ -22,8 +22,8 @@ pub fn secrets_of_command(words: &[String]) -> Vec<Secret> {
     words.iter().enumerate().flat_map(of_word).collect()
 }
 
-/// The values in some lines of a log that only a line above them marks, and those that are worth
-/// looking for elsewhere.
+/// Returns the labelled values in a log's lines that must be remembered as secrets: those whose label is
+/// on an earlier line, those that span lines, and those distinctive enough to search for elsewhere.
 pub fn secrets_of_lines(lines: &str) -> Vec<Secret> {
     let is_worth_learning = |range: &Range<usize>| {
         let before = lines[..range.start].rsplit('\n').next().unwrap_or_default();

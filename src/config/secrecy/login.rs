@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::base::text::pattern;
 
-/// People leave any character in a password unescaped, so it runs
-/// to the last `@`.
+/// Finds each `user:password` before a host. People leave any character in a password unescaped, so the
+/// login runs to the last `@`.
 pub fn logins(text: &str) -> impl Iterator<Item = Range<usize>> {
     pattern!(
         LOGIN = r#"(?x)

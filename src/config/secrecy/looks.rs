@@ -9,7 +9,7 @@ const ISSUERS: &str = "sk- sk_live_ sk_test_ rk_live_ ghp_ gho_ ghu_ ghs_ ghr_ g
     xoxb- xoxp- xoxa- xoxc- xapp- AKIA ASIA AIza ya29. ntn_ hf_ npm_ pypi- lin_api_ ATATT sbp_ \
     figd_ tvly- pplx- shpat_ dop_v1_ sntrys_ sntryu_ SG. eyJ";
 
-/// Tokens whose issuers mark them.
+/// Finds tokens that start with a known issuer's prefix, such as `ghp_`.
 pub fn issued_tokens(text: &str) -> Vec<Range<usize>> {
     let is_token = |word: &&str| {
         let body = ISSUERS.split(' ').find_map(|prefix| word.strip_prefix(prefix));
@@ -34,7 +34,7 @@ pub fn looks_generated(text: &str) -> bool {
     (odd >= 9 && odd * 3 > all) || UUID.is_match(text)
 }
 
-/// How many of a word's characters are part of nothing that can be read aloud.
+/// Counts the characters of a word that are not part of a number or a pronounceable piece.
 fn odd_characters(word: &str) -> usize {
     pattern!(
         ORDINARY = r"^(?:[0-9]{0,15}|[A-Z]?[a-z]{1,19}[0-9]{0,4}|[A-Z]{1,19}[0-9]{0,7}|[0-9]+(?:T[0-9]+Z?|Z)|modelcontextprotocol)$"
@@ -54,7 +54,7 @@ fn odd_characters(word: &str) -> usize {
     word.len() - humps.filter(is_readable).map(str::len).sum::<usize>()
 }
 
-/// Whether a variable's name is rather a key, which somebody typed between the braces.
+/// Whether a variable's name looks like a secret, as when somebody types their key inside `${…}`.
 pub fn is_key_as_name(name: &str) -> bool {
     pattern!(PASSWORD = r"^[A-Za-z]*[a-z]{5}[0-9]{2,}$");
     PASSWORD.is_match(name) || (looks_generated(name) && name.contains(char::is_numeric))
@@ -89,7 +89,7 @@ pub fn is_path(text: &str) -> bool {
     }
 }
 
-/// What password managers make: symbols among letters and digits, or Apple's three groups.
+/// Finds passwords as password managers make them: symbols among letters and digits, or Apple's three groups.
 fn generated_passwords(text: &str) -> Vec<Range<usize>> {
     pattern!(WORD = r"[A-Za-z0-9!@#$%^&*?+~-]{10,}");
     pattern!(THREE_GROUPS = r"^[A-Za-z0-9]{6}-[A-Za-z0-9]{6}-[A-Za-z0-9]{6}$");
@@ -116,8 +116,8 @@ fn names_of_code(text: &str) -> Vec<Range<usize>> {
     NAME.find_iter(text).map(|name| name.range()).collect()
 }
 
-/// The runs of characters in free text that look generated. The name of a file, a package or a
-/// module is none.
+/// Finds the runs of characters in free text that look generated. Names of files, packages and modules
+/// are left out.
 pub fn generated_runs(text: &str) -> Vec<Range<usize>> {
     pattern!(RUN = r"[A-Za-z0-9+/_.~-]{12,}=*");
     let is_id = |run: &str| run.contains("plugin_01") || run.contains("ofid_");

@@ -50,7 +50,8 @@ const CREDENTIAL_ENDINGS: &[&str] = &[
 /// Ordinary words that end as a credential's name does.
 const LOOKALIKES: &[&str] =
     &["bypass", "compass", "surpass", "trespass", "overpass", "multipass", "oldpwd", "askpass"];
-/// `MAX_TOKENS` is a number, and `API_KEYS` a list of credentials.
+/// Plurals that mark credentials. `tokens` and `keys` count only after a word such as `api`: `MAX_TOKENS`
+/// is a number, and `API_KEYS` a list of credentials.
 const PLURALS: &[&str] = &["secrets", "passwords", "cookies", "apikeys"];
 
 /// Flags that take `USER:PASSWORD`, as well as a bare user or Docker's `1000:1000`.
@@ -70,7 +71,7 @@ pub fn is_credential(name: &str) -> bool {
     name != "PWD" && (words.iter().any(is_marker) || words.windows(2).any(is_list))
 }
 
-/// Whether it names something that a person chooses, which may well be ordinary words.
+/// Whether `name` is that of a password. A person chooses one, so its value may be ordinary words.
 pub fn is_password(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     ["password", "passwd", "passphrase", "pass", "pwd", "mnemonic"]
@@ -85,7 +86,7 @@ pub fn may_mark_credential(name: &str) -> bool {
 
 /// Whether `value`, after this name or flag, is a credential.
 pub fn marks_credential(name: &str, value: &str) -> bool {
-    // Other programs have these letters too: `npx -p PACKAGE`, `docker run -p PORT`, `mkdir -p DIR`.
+    // Short flags have harmless uses too: `npx -p PACKAGE`, `docker run -p PORT`, `mkdir -p DIR`.
     crate::base::text::pattern!(
         NO_SECRET =
             r"^(?:[-/]|[0-9]{1,5}$|[0-9]+(?:[.:][0-9]+)+$|@[a-z0-9-]+/|[a-z-]*mcp[a-z-]*(?:@|$))"
@@ -94,7 +95,7 @@ pub fn marks_credential(name: &str, value: &str) -> bool {
     crate::base::text::pattern!(NAME = r"^[A-Za-z_-][A-Za-z0-9_.-]*$");
     const PLACES: [&str; 8] = ["file", "path", "env", "url", "mode", "type", "server", "timeout"];
     match name {
-        // In a shell it is the working folder, and in an ODBC connection string the password.
+        // `PWD` is the working folder in a shell, but the password in an ODBC connection string.
         "PWD" => !value.starts_with(['/', '$']) && !value.contains(":\\") && !value.contains(":/"),
         "-p" | "-P" | "-k" => !NO_SECRET.is_match(value),
         _ if LOGIN_FLAGS.contains(&name) => {

@@ -6,16 +6,16 @@ use crate::config::runner::{self, WordKind, WordReader};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
-    /// It holds a credential. Only references and a scheme such as `Bearer` may show.
+    /// The value is a credential. Only references and a scheme such as `Bearer` may show.
     Credential,
-    /// It may hold anything. Only references, and a path between them, may show.
+    /// The value may be anything. Only references, and a path between them, may show.
     Private,
     /// A command, an argument or a URL, of which the harmless parts show.
     Word(WordKind),
 }
 
 impl Role {
-    /// Of a variable's or a header's value.
+    /// Returns the role of the value of the variable or header `name`.
     pub fn of_setting(name: &str) -> Role {
         if is_credential(text::start_of(name, 100)) { Role::Credential } else { Role::Private }
     }

@@ -11,11 +11,12 @@ pub const HIDDEN: &str = "[hidden]";
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Secret {
     pub value: String,
-    /// Its name or place says so. Other values are hidden merely to be safe.
+    /// The value's name or place marks it as a credential. Other values are hidden merely to be safe.
     pub is_credential: bool,
     /// The field that holds it, such as `env.DB_HOST`, which is shown in its stead.
     pub place: Option<String>,
-    /// The server in whose lines alone it is hidden. A credential has none, and is hidden everywhere.
+    /// If set, the value is hidden only in this server's lines. A credential has `None`, and is hidden
+    /// everywhere.
     pub server: Option<String>,
 }
 
@@ -24,8 +25,9 @@ impl Secret {
         Secret { value: value.into(), is_credential: true, place: None, server: None }
     }
 
-    /// Says whose entry holds it. That narrows where it is hidden, unless it may be a credential:
-    /// a passphrase, a long number, or anything else that is no plain word, host or path.
+    /// Limits the hiding of this value to the lines of `server`. A value that may be a credential stays
+    /// hidden everywhere: a passphrase, a long number, or anything else that is not a plain word, host or
+    /// path.
     pub fn of_server(self, server: Option<&str>) -> Secret {
         let value = &self.value;
         let is_plain = looks::is_path(value)

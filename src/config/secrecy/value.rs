@@ -1,4 +1,4 @@
-//! One value of a config: how it is shown, and what is learnt from it.
+//! Masks one value of a config, and lists the secrets in it that must be hidden in logs too.
 
 use std::ops::Range;
 
@@ -63,7 +63,8 @@ fn private_parts(value: &str, role: Role) -> Vec<Private> {
 }
 
 pub fn mask_value(value: &str, role: Role) -> String {
-    // What makes a credential unusable stays, so that its shape can still be judged.
+    // Stray white space and curly quotes stay visible, so that a masked credential can still be judged as
+    // malformed.
     let is_defect = |c: char| c.is_whitespace() || "“”‘’\u{200b}".contains(c);
     let (mut masked, mut copied) = (String::new(), 0);
     for Private { range, .. } in private_parts(value, role) {
@@ -109,10 +110,11 @@ pub fn secrets(value: &str, role: Role, place: Option<&str>) -> Vec<Secret> {
     found.into_iter().map(placed).chain(keys).collect()
 }
 
-/// A hidden text and what a server may take out of it, each with whether it is a credential.
+/// Returns a hidden text and the parts that a server may extract from it, such as a URL's password. The
+/// flag says whether each is a credential.
 fn forms(text: &str, is_credential: bool) -> Vec<(String, bool)> {
     pattern!(URL = r"^(?:[a-z][a-z0-9+.-]*:)+//(?:.*@)?([A-Za-z0-9.-]*)");
-    // `TOKEN_URL` and `KEY_FILE` say where a credential is, and hold none.
+    // A URL or a path is not itself a credential, even under a name such as `TOKEN_URL` or `KEY_FILE`.
     let host = URL.captures(text).and_then(|found| found.get(1)).map(|host| host.as_str());
     let mut forms = vec![(text, is_credential && host.is_none() && !is_path(text))];
     if let Some(host) = host {

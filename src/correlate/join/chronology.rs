@@ -26,10 +26,10 @@ impl Chronology {
         self.follows_by(earlier, later, AT_ALL)
     }
 
-    /// The same, by more than `margin`.
+    /// Whether `later` was certainly logged more than `margin` after `earlier`.
     pub fn follows_by(self, earlier: &Line, later: &Line, margin: TimeDelta) -> bool {
         let times = earlier.logged_at().zip(later.logged_at());
-        // A paste can hold both main.log and an MCP log, one after the other.
+        // A paste can hold main.log and an MCP log one after the other, so line numbers do not order them.
         let is_two_logs =
             matches!(times, Some((Time::Utc(_), Time::Local(_)) | (Time::Local(_), Time::Utc(_))));
         if earlier.file == later.file && !is_two_logs && earlier.number != later.number {

@@ -13,15 +13,14 @@ use crate::scan::{Launcher, Line, ServerLog};
 pub enum Gone {
     SwitchedOff,
     Removed,
-    /// Its host has started since, and went without it.
+    /// The host has started again since, and did not launch the server.
     NotSeenSince,
 }
 
-/// Where no start of the host is logged, other servers must have started this much later to show
-/// that one is gone.
+/// If no start of the host is logged, a server counts as gone only once others were launched this much later.
 const ANOTHER_DAY: TimeDelta = TimeDelta::hours(24);
 
-/// Nothing for a server that is still in use.
+/// Returns why a server is no longer in use, or `None` if it still is.
 pub fn why_gone(case: &Case, subject: &Subject) -> Option<Gone> {
     subject.name.as_ref()?;
     if is_switched_off(subject) {
@@ -41,7 +40,7 @@ fn is_switched_off(subject: &Subject) -> bool {
     })
 }
 
-/// The machine's config was read, whole, and the server is no longer in it.
+/// Whether the machine's config was read in full and no longer has the server.
 fn was_removed(case: &Case, subject: &Subject) -> bool {
     let Some(app) = subject.app.filter(|app| case.inventory.apps_read.contains(app)) else {
         return false;
@@ -49,7 +48,8 @@ fn was_removed(case: &Case, subject: &Subject) -> bool {
     let is_broken = |(owner, flaw): &(Owner, Flaw)| {
         owner.app == Some(app) && flaw.certainty == Certainty::Certain
     };
-    // Hosted connectors and an administrator's remote servers are in no file here.
+    // Hosted connectors and an administrator's remote servers are in no local config, so their absence
+    // proves nothing.
     let is_remote = subject.logs().flat_map(|log| &log.faults).any(|fault| fault.remote.is_some());
     let is_defined_elsewhere = subject.is_hosted() || (is_remote && app != App::ClaudeCode);
     subject.definition.is_none()
@@ -74,7 +74,7 @@ fn follows_all(case: &Case, subject: &Subject, later: &Line, margin: TimeDelta) 
         .all(|line| Chronology::of(case).follows_by(line, later, margin))
 }
 
-/// Claude Desktop has started since, and went without the server.
+/// Whether Claude Desktop has started again since the server's last line, without launching it.
 fn is_absent_from_later_starts(case: &Case, subject: &Subject) -> bool {
     let is_located = case.machine.origin == Origin::Located;
     let in_main_log = subject.server_logs.iter().any(|(key, _)| key.launcher == Launcher::Pool);
@@ -98,7 +98,8 @@ fn is_absent_from_later_starts(case: &Case, subject: &Subject) -> bool {
     later.len() > 1 || later.iter().any(got_far)
 }
 
-/// One server's reconnect is no start of the host, and a debug log is a single session.
+/// Whether at least two other servers were launched over a day after this one's last line. One launch may
+/// be only a reconnect, and launches in the same debug log belong to the same session.
 fn is_absent_on_later_days(case: &Case, subject: &Subject) -> bool {
     let is_same_session = |launch: &Line| {
         subject.app == Some(App::ClaudeCode)

@@ -1,4 +1,4 @@
-//! How far a server got at its host's latest start. An older success does not speak for it.
+//! How far a server got at its host's latest start. A success at an earlier start does not count.
 
 use super::chronology::{AT_ALL, Chronology, ONE_LAUNCH, ONE_PAIR};
 use super::presence;
@@ -9,7 +9,8 @@ use crate::base::time::Time;
 use crate::collect::Case;
 use crate::scan::{Launcher, Line, ServerKey, ServerLog, Stage};
 
-/// `has_failed` says that one of the server's current problems shows a failure.
+/// Returns the stage that the server reached. `has_failed` says that one of its current problems shows a
+/// failure.
 pub fn stage(case: &Case, subject: &Subject, has_failed: bool) -> Stage {
     let time = Chronology::of(case);
     if has_failed {
@@ -41,12 +42,13 @@ pub fn worked_at_latest_start(case: &Case, subject: &Subject) -> bool {
 }
 
 fn precedes_start(time: Chronology, line: &Line, start: &Line) -> bool {
-    // A command such as `claude mcp get` is a session of its own, with one server.
+    // Allow a margin between files, since a command such as `claude mcp get` logs a session with just one
+    // server.
     let is_ordered = line.file == start.file || line.time.is_none();
     time.follows_by(line, start, if is_ordered { AT_ALL } else { ONE_LAUNCH })
 }
 
-/// The log ends in the handshake of its latest launch.
+/// Whether the log shows no completed handshake for its latest launch.
 fn is_unanswered(time: Chronology, log: &ServerLog) -> bool {
     let Some(start) = &log.start else { return false };
     let margin = if start.time.is_some() { ONE_PAIR } else { AT_ALL };
@@ -61,7 +63,8 @@ fn latest_start<'a>(case: &'a Case, subject: &Subject) -> Option<&'a Line> {
     }
 }
 
-/// Nothing where the subject's own lines are in that session.
+/// Returns the latest launch in Claude Code's latest session, or `None` if the subject has lines in that
+/// session.
 fn latest_session<'a>(case: &'a Case, subject: &Subject) -> Option<&'a Line> {
     let session = |line: &'a Line| {
         let file = case.logs.files.iter().find(|file| file.name == line.file);

@@ -18,18 +18,19 @@ pub struct Subject<'a> {
     pub plugin_id: Option<String>,
     pub definition: Option<&'a Server>,
     pub server_logs: Vec<(&'a ServerKey, &'a ServerLog)>,
-    /// A warning was joined to it by a server name that several plugins share.
+    /// A warning was joined to this subject by a server name that several plugins share.
     pub is_guess: bool,
-    /// It is no server, but a file with this flaw.
+    /// Set if the subject is not a server but a config file, which has this flaw.
     pub flaw: Option<&'a Flaw>,
 }
 
-/// Whether two apps can be the same one's traces. Cowork's are in Claude Desktop's logs.
+/// Whether two apps may share their logs, as Cowork and Claude Desktop do. An unknown app matches any.
 pub fn same_family(a: Option<App>, b: Option<App>) -> bool {
     a.zip(b).is_none_or(|(a, b)| (a == App::ClaudeCode) == (b == App::ClaudeCode))
 }
 
-/// Warnings name a plugin by its id, and connection lines by its name. No line has both.
+/// Whether `plugin` is an id rather than a name. Warnings use the id and connection lines the name, and
+/// no line has both.
 fn is_id(plugin: &str) -> bool {
     plugin.starts_with("plugin_") || plugin.contains('@') || !plugin.contains(char::is_alphanumeric)
 }
@@ -44,7 +45,7 @@ pub fn gather(case: &Case) -> Vec<Subject<'_>> {
         (
             key.server.is_none(),
             is_vague,
-            // Only a log folder names a project, and it has the server's name as a slug.
+            // A key with a project comes from a log folder, which has only a slug of the server's name.
             key.project.is_some(),
             PluginNaming::of(key),
         )
@@ -108,7 +109,8 @@ fn best_fit(subjects: &mut [Subject], key: &ServerKey, server_log: &ServerLog) -
     Some(index)
 }
 
-/// Lines that name no server belong to the one whose variables they name, or to the only one there is.
+/// Picks the subject for lines that name no server. Takes the only subject that uses their variables, or
+/// else the only one with the same cause, the only one with a fault, or the only one at all.
 fn owner_of_unnamed(
     subjects: &[Subject],
     key: &ServerKey,
@@ -175,8 +177,8 @@ impl<'a> Subject<'a> {
         Subject { app: owner.app, plugin, flaw: Some(flaw), ..Subject::default() }
     }
 
-    /// The app for which its entry is judged. A plugin that was sent without a log may be used
-    /// anywhere, so it is judged where it can fail.
+    /// Returns the app for which the entry is judged. A plugin that was sent without a log may be used in
+    /// any app, so it is judged for Cowork, where it is most likely to fail.
     pub fn predicted_app(&self) -> App {
         let is_plugin = self.definition.is_some_and(|server| server.owner.scope == Scope::Plugin);
         self.app.unwrap_or(if is_plugin && self.server_logs.is_empty() {
@@ -186,7 +188,7 @@ impl<'a> Subject<'a> {
         })
     }
 
-    /// Whether `--server` means this one: by its name, its logged name or its plugin's.
+    /// Whether `--server` means this subject: by its name, its logged name or its plugin's name.
     pub fn is_called(&self, wanted: &str) -> bool {
         let logged = self.full_name();
         self.name
@@ -206,8 +208,8 @@ impl<'a> Subject<'a> {
         )
     }
 
-    /// Whether it is a connector of claude.ai. A config's own server may have a name like one,
-    /// and only a local program writes to stderr.
+    /// Whether the subject is a connector of claude.ai. The name alone does not decide: a server that has
+    /// an entry or writes to stderr is not a connector.
     pub fn is_hosted(&self) -> bool {
         let has_stderr = |log: &ServerLog| {
             !log.banner.is_empty() || log.lines().any(|line| line.channel == Channel::Stderr)
@@ -225,7 +227,7 @@ impl<'a> Subject<'a> {
         self.logs().any(|log| log.call.is_some())
     }
 
-    /// Whether a host got as far as starting it.
+    /// Whether a host got as far as starting the server.
     pub fn was_launched(&self) -> bool {
         let shows_launch = |log: &ServerLog| {
             log.launch().is_some()
@@ -267,7 +269,7 @@ impl<'a> Subject<'a> {
         self.plugin_fit(key, is_wrap)
     }
 
-    /// For a key that has its name.
+    /// Compares the plugins of this subject and of a key whose server name already matches.
     fn plugin_fit(&self, key: &ServerKey, is_wrap: bool) -> Option<Fit> {
         // A lone .mcp.json may be a plugin's or a project's.
         let could_be_either = self.definition.is_some_and(|server| {
@@ -291,7 +293,7 @@ impl<'a> Subject<'a> {
             (Some(logged), Some(_)) if is_id(logged) => (self.plugin_id.is_none()
                 || !logged.starts_with("plugin_"))
             .then_some(Fit::Possible),
-            // Without its manifest, a sent plugin has only its folder's name.
+            // A plugin that was sent without its manifest is named after its folder, so the names may differ.
             (Some(_), Some(_)) => {
                 let is_unnamed = |server: &Server| {
                     server.owner.plugin().is_some_and(|plugin| plugin.options.is_none())

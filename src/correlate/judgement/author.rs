@@ -19,20 +19,20 @@ pub fn hosts_affected(_: AuthorContext, judged: &Judged) -> Option<Decision> {
         .then_some(Decision::AddNote(Note::Affects(reach)))
 }
 
-/// `${APPDATA}` is no error in a plugin that may be meant for Windows alone.
+/// Lowers a reference such as `${APPDATA}` to a warning, since the plugin may be meant for one system alone.
 pub fn one_systems_variable(context: AuthorContext, judged: &Judged) -> Option<Decision> {
     let is_one_systems = judged.problem.situation() == Some(&Situation::OneSystemsVariable);
     (is_one_systems && context.systems.len() > 1)
         .then_some(Decision::Limit(Severity::Warning, None))
 }
 
-/// A plugin's README may tell its users to fill the blank in.
+/// Lowers a shipped placeholder to a warning, since the plugin's README may tell users to fill it in.
 pub fn shipped_blank(_: AuthorContext, judged: &Judged) -> Option<Decision> {
     (judged.problem.situation() == Some(&Situation::ShippedBlank))
         .then_some(Decision::Limit(Severity::Warning, None))
 }
 
-/// The author has accepted the cause with `--allow`.
+/// Lowers a problem to a note if the author has accepted its cause with `--allow`.
 pub fn allowed(context: AuthorContext, judged: &Judged) -> Option<Decision> {
     context.allowed.contains(&judged.problem.cause()).then_some(Decision::Excuse(Remark::Allowed))
 }

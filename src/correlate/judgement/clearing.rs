@@ -11,12 +11,12 @@ use crate::rules::causes::Cause;
 use crate::rules::hosts::CommandLine;
 use crate::scan::{Launcher, Line, ServerKey, ServerLog, Step, Success, Witness};
 
-/// A rescan logs its warnings just before it reports the change that it found.
+/// A plugin rescan logs its warnings up to this long before it reports the change that it found.
 const ONE_RESCAN: TimeDelta = TimeDelta::seconds(30);
-/// Claude Code logs a config's warnings just before it connects.
+/// Claude Code logs a config's warnings up to this long before it connects.
 const ONE_CONNECT: TimeDelta = TimeDelta::seconds(3);
 
-/// A later line shows the problem to be over.
+/// Resolves a problem if a later line shows that it is over.
 pub fn cleared(context: Context, judged: &Judged) -> Option<Decision> {
     cleared_by(context.current_fault(judged)?).cloned().map(Decision::Resolve)
 }
@@ -37,8 +37,8 @@ fn cleared_by<'a>(logged: LoggedFault<'a>) -> Option<&'a Line> {
     }
 }
 
-/// The server's logs under the launcher that logged the fault, and in its project. A paste that
-/// names no launcher may be any, and a user's own entry is the same server in every project.
+/// Returns the server's logs from the same launcher and project as the fault. A paste with no known
+/// launcher matches any launcher, and a user-scope entry on the user's own machine matches any project.
 pub fn same_launcher<'a>(logged: LoggedFault<'a>) -> impl Iterator<Item = &'a ServerLog> {
     let is_users =
         logged.subject.definition.is_some_and(|server| server.owner.scope == Scope::User);
@@ -52,7 +52,7 @@ pub fn same_launcher<'a>(logged: LoggedFault<'a>) -> impl Iterator<Item = &'a Se
     logged.subject.server_logs.iter().filter(move |(key, _)| is_same(key)).map(|&(_, log)| log)
 }
 
-/// A handshake clears a failed start, and never a crash in a call.
+/// Finds a handshake after the fault. That clears a failed start, but never a crash during a call.
 pub fn later_handshake<'a>(logged: LoggedFault<'a>) -> Option<&'a Line> {
     same_launcher(logged)
         .find_map(|log| log.handshake.as_ref().filter(|line| logged.precedes(line)))
@@ -64,7 +64,8 @@ fn later_handshake_in_the_pool<'a>(logged: LoggedFault<'a>) -> Option<&'a Line> 
     pool.find_map(|(_, log)| log.handshake.as_ref().filter(|line| logged.precedes(line)))
 }
 
-/// A tool is withheld only in a session, so only a session without that clears it.
+/// Finds a tool list, or else a successful call, after the fault. Only a real session withholds tools, so
+/// only such a session's list clears a withheld tool.
 fn later_tool_list<'a>(logged: LoggedFault<'a>) -> Option<&'a Line> {
     let is_withheld = logged.fault.cause == Cause::ToolRejected;
     let list = |log: &'a ServerLog| {
@@ -74,8 +75,8 @@ fn later_tool_list<'a>(logged: LoggedFault<'a>) -> Option<&'a Line> {
     same_launcher(logged).filter_map(list).find(|line| logged.precedes(line)).or_else(call)
 }
 
-/// After a new launch, any success clears a failed call. Within a launch only the same tool's does,
-/// which the fold has seen to, unless a rotation parted the two.
+/// Finds a successful call that clears the fault. In a later launch, any tool's success counts. Within
+/// one launch only the same tool's does: the fold handles that, unless a log rotation split the launch.
 fn later_call<'a>(logged: LoggedFault<'a>) -> Option<&'a Line> {
     let clears = |call: &&Success| match &call.launch {
         _ if logged.fault.step != Step::Call => true,
@@ -86,13 +87,13 @@ fn later_call<'a>(logged: LoggedFault<'a>) -> Option<&'a Line> {
     calls.filter(clears).map(|call| &call.line).find(|line| logged.precedes(line))
 }
 
-/// For a fault of the app's, such as a config that it could not read.
+/// Finds a later start of the app, which clears a fault of the app itself, such as an unreadable config.
 fn later_app_start<'a>(logged: LoggedFault<'a>) -> Option<&'a Line> {
     logged.case.logs.app_starts.last().map(|start| &start.line).filter(|line| logged.precedes(line))
 }
 
-/// A connection does not clear Cowork's warning. A real restart or a reload that reaches the server
-/// without it does.
+/// Finds a launch after a restart or a reload that did not repeat Cowork's warning. A connection alone
+/// does not clear that warning.
 fn clean_restart<'a>(logged: LoggedFault<'a>) -> Option<&'a Line> {
     same_launcher(logged).find_map(|log| {
         let starts = logged.case.logs.app_starts.iter().map(|start| (&start.line, AT_ALL));
@@ -111,7 +112,7 @@ fn connection_without_the_warning<'a>(logged: LoggedFault<'a>) -> Option<&'a Lin
         .filter(|line| logged.precedes_by(line, ONE_CONNECT) && !logged.is_still_predicted)
 }
 
-/// A launch, since the warning, at which `mcpwhy wrap` saw every variable that it names set.
+/// Finds a launch, since the warning, at which `mcpwhy wrap` saw all of the warning's variables set.
 fn witnessed<'a>(logged: LoggedFault<'a>) -> Option<&'a Line> {
     let names = &logged.fault.names;
     let saw_all = |witness: &&Witness| {
@@ -128,7 +129,8 @@ fn later_clean_record<'a>(logged: LoggedFault<'a>) -> Option<&'a Line> {
     logged.log.witness.as_ref().map(|witness| &witness.line).filter(|line| logged.precedes(line))
 }
 
-/// Once `wrap` is taken out of the entry, no record can clear what it saw.
+/// Finds a later handshake of an entry that no longer uses `wrap`. Such an entry writes no more records,
+/// so no record could clear the fault.
 fn connection_without_wrap<'a>(logged: LoggedFault<'a>) -> Option<&'a Line> {
     logged
         .subject

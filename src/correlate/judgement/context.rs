@@ -31,7 +31,7 @@ pub struct LoggedAt<'a> {
     pub fault: &'a Fault,
 }
 
-/// Everything as the rules before this one have left it.
+/// The case and its problems, as the earlier rules have left them.
 #[derive(Clone, Copy)]
 pub struct Context<'c, 'a> {
     pub case: &'c Case,
@@ -43,7 +43,8 @@ pub struct Context<'c, 'a> {
 }
 
 impl<'c> Context<'c, '_> {
-    /// Nothing unless the problem was observed in a log and is still current.
+    /// Returns the problem's logged fault, or `None` if the problem is only predicted or is no longer
+    /// current.
     pub fn current_fault(self, judged: &'c Judged) -> Option<LoggedFault<'c>> {
         let LoggedAt { key, log, fault } =
             judged.logged_at.filter(|_| judged.judgement.is_current())?;
@@ -72,12 +73,12 @@ pub struct LoggedFault<'a> {
     pub key: &'a ServerKey,
     pub log: &'a ServerLog,
     pub fault: &'a Fault,
-    /// The config at hand still predicts its cause.
+    /// The config at hand still predicts the fault's cause.
     pub is_still_predicted: bool,
 }
 
 impl LoggedFault<'_> {
-    /// Whether a line was certainly logged after the fault.
+    /// Whether the fault was certainly logged before `line`.
     pub fn precedes(&self, line: &Line) -> bool {
         self.time.follows(&self.fault.last, line)
     }

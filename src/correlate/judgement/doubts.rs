@@ -10,13 +10,14 @@ use crate::rules::causes::{Cause, Situation};
 use crate::rules::hosts::desktop;
 use crate::scan::Step;
 
-/// A hosted connector that wants a sign-in is common, and perhaps never used.
+/// Lowers a hosted connector's request to sign in to a note. That is common, and the user may never use
+/// the connector.
 pub fn hosted_sign_in(context: Context, judged: &Judged) -> Option<Decision> {
     (judged.problem.cause() == Cause::OauthRequired && context.subject.is_hosted())
         .then_some(Decision::Limit(Severity::Note, None))
 }
 
-/// A connected server has said something alarming, and nothing failed.
+/// Lowers a problem to a note if a connected server printed something alarming but nothing failed.
 pub fn only_mentioned(_: Context, judged: &Judged) -> Option<Decision> {
     let fault = judged.logged_at?.fault;
     (matches!(fault.step, Step::Call | Step::Run) && fault.certainty == Certainty::Possible)
@@ -29,7 +30,8 @@ pub fn rests_on_one_report(judged: &Judged) -> Option<Decision> {
         .then_some(Decision::AddNote(Note::RestsOnOneReport(build)))
 }
 
-/// Claude Desktop is newer than the last build on which the predicting rule was seen to hold.
+/// Lowers a prediction to a warning if Claude Desktop is newer than the last build on which its rule was
+/// seen.
 pub fn newer_build(context: Context, judged: &Judged) -> Option<Decision> {
     let applies = judged.problem.is_predicted()
         && judged.is_live()
@@ -40,20 +42,20 @@ pub fn newer_build(context: Context, judged: &Judged) -> Option<Decision> {
         .then_some(Decision::Limit(Severity::Warning, Some(Note::RuleLastSeenOn { known, this })))
 }
 
-/// People put a blank in place of their key before they send a config.
+/// Lowers a placeholder in a sent config to a note, since people replace their key before they send a config.
 pub fn senders_redaction(context: Context, judged: &Judged) -> Option<Decision> {
     let is_blank = judged.problem.situation() == Some(&Situation::BlankLeftIn);
     (is_blank && context.case.machine.origin == Origin::Sent)
         .then_some(Decision::Excuse(Remark::SendersRedaction))
 }
 
-/// Whether a reference is filled in depends on a shell or a host that the sent files do not show.
+/// Lowers a reference's problem to a note if it depends on a shell or a host that the files do not show.
 pub fn shell_unknown(_: Context, judged: &Judged) -> Option<Decision> {
     matches!(judged.problem.situation()?, Situation::DefaultIfUnset | Situation::UnfilledIfCowork)
         .then_some(Decision::Excuse(Remark::NotKnownFromFiles))
 }
 
-/// A plugin that was sent without a log is judged for Cowork, and may never be used there.
+/// Lowers a problem to a warning if Cowork was only assumed, because the plugin was sent without a log.
 pub fn cowork_assumed(context: Context, judged: &Judged) -> Option<Decision> {
     let is_assumed =
         context.subject.app.is_none() && context.subject.predicted_app() == App::Cowork;
@@ -71,14 +73,15 @@ fn has_logged_fault(problems: &[Judged]) -> bool {
     problems.iter().any(|it| it.is_live() && it.judgement.basis != Basis::Predicted)
 }
 
-/// The host ran the server, so a flaw in a sent copy of its entry came with the copying.
+/// Lowers a flaw in a sent entry to a note if the host ran that server. The flaw probably came from copying.
 pub fn entry_broken_in_sending(context: Context, judged: &Judged) -> Option<Decision> {
     let was_run = context.subject.was_launched() && has_logged_fault(context.problems);
     (is_sent_flaw(context, judged) && judged.problem.evidence.quotes.is_empty() && was_run)
         .then_some(Decision::Excuse(Remark::OnlyInTheCopy))
 }
 
-/// The same for a whole file, whose host ran any server. An encoding changes in the sending most easily.
+/// Lowers a flaw in a sent file to a note if its host ran any server. The logs must show another fault
+/// too, unless the flaw is the encoding, which often changes in sending.
 pub fn file_broken_in_sending(context: Context, judged: &Judged) -> Option<Decision> {
     let flaw = context.subject.flaw.filter(|_| is_sent_flaw(context, judged))?;
     let shows_file_was_read = |other: &SubjectProblems| {
@@ -90,7 +93,8 @@ pub fn file_broken_in_sending(context: Context, judged: &Judged) -> Option<Decis
     context.all.iter().any(shows_file_was_read).then_some(Decision::Excuse(Remark::OnlyInTheCopy))
 }
 
-/// A paste may show an entry before and after a change, and does not say which one ran.
+/// Lowers a prediction to a note if a paste has another version of the entry and a call succeeded. The
+/// paste does not say which version ran.
 pub fn another_version_works(context: Context, judged: &Judged) -> Option<Decision> {
     let Context { case, subject, .. } = context;
     let is_only_predicted = judged.is_live() && judged.problem.evidence.last.is_none();

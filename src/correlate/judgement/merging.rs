@@ -12,7 +12,7 @@ use crate::correlate::join::subject::same_family;
 use crate::correlate::problem::{Evidence, Problem, Severity, details};
 use crate::rules::causes::{Cause, KnownWording};
 
-/// Of the logged problems with one cause, the most pressing and latest stands for the others.
+/// Merges the logged problems that share a cause. The most pressing one is kept, or the latest if they tie.
 pub fn one_for_each_cause<'a>(context: Context<'_, 'a>) -> Vec<Judged<'a>> {
     let (mut logged, predicted): (Vec<&Judged>, Vec<&Judged>) =
         context.problems.iter().partition(|it| it.logged_at.is_some());
@@ -49,12 +49,12 @@ fn with_evidence_of_all<'a>(first: &Judged<'a>, group: &[&Judged]) -> Judged<'a>
     Judged { problem: Rc::new(Problem { evidence, ..(*first.problem).clone() }), ..first.clone() }
 }
 
-/// What the config predicts and what a log shows of one cause are one problem.
+/// Merges a predicted problem and a logged problem with the same cause into one.
 pub fn logged_and_predicted<'a>(context: Context<'_, 'a>) -> Vec<Judged<'a>> {
     let mut merged: Vec<Judged> = Vec::new();
     for judged in context.problems {
         match merged.iter_mut().find(|earlier| earlier.problem.cause() == judged.problem.cause()) {
-            // What its sender took out says nothing of what the server got.
+            // A value that the sender redacted says nothing of what the server received.
             Some(_) if judged.judgement.remark == Some(Remark::SendersRedaction) => {}
             Some(earlier) if earlier.judgement.is_current() => {
                 *earlier = confirmed_by_config(earlier, judged)
@@ -67,7 +67,8 @@ pub fn logged_and_predicted<'a>(context: Context<'_, 'a>) -> Vec<Judged<'a>> {
     merged
 }
 
-/// The config is still at fault, whatever the log has stopped saying.
+/// Keeps the predicted problem, with the past one's evidence: the log no longer shows the fault, but the
+/// config still has it.
 fn still_in_config<'a>(past: &Judged, predicted: &Judged<'a>) -> Judged<'a> {
     let worst =
         if past.judgement.state == State::Stale { Severity::Warning } else { Severity::Error };
@@ -90,7 +91,8 @@ fn confirmed_by_config<'a>(logged: &Judged<'a>, predicted: &Judged) -> Judged<'a
     let is_about_the_same = expected.variables.iter().any(|name| seen.variables.contains(name));
     let others = seen.variables.iter().filter(|_| !is_about_the_same);
     let variables = text::distinct(others.chain(&expected.variables).cloned());
-    // A reserved name is in doubt only until a log shows it refused, and a banner tells more than a missing flag.
+    // Keep the log's wording in two cases. A logged refusal settles the doubt about a reserved name, and
+    // a banner that names a port says more than a missing flag.
     let log_tells_more =
         seen.cause() == Cause::EnvReserved || seen.is_worded_as(KnownWording::ListensOnAPort);
     let has_better_words =
@@ -112,7 +114,7 @@ fn confirmed_by_config<'a>(logged: &Judged<'a>, predicted: &Judged) -> Judged<'a
     }
 }
 
-/// The host's complaint that it cannot read its config belongs to the first broken file of that host.
+/// Moves a host's logged complaint about an unreadable config to the first broken file of that host.
 pub fn broken_file_in_the_log<'a>(context: Context<'_, 'a>) -> Vec<Judged<'a>> {
     let is_complaint = |judged: &&Judged| {
         judged.problem.cause() == Cause::ConfigInvalid
@@ -142,7 +144,7 @@ pub fn broken_file_in_the_log<'a>(context: Context<'_, 'a>) -> Vec<Judged<'a>> {
     context.problems.iter().filter(|judged| !(has_file && is_complaint(judged))).cloned().collect()
 }
 
-/// The entry does hold what the server lacks, in a place where it has no effect.
+/// Restates a logged problem if the entry holds the missing value in a place where it has no effect.
 pub fn value_in_wrong_place(context: Context, judged: &Judged) -> Option<Problem> {
     let server = context
         .subject
@@ -151,7 +153,7 @@ pub fn value_in_wrong_place(context: Context, judged: &Judged) -> Option<Problem
     misplaced::explained(server, &judged.problem)
 }
 
-/// A log says that a program is missing, and only the entry says which.
+/// Adds details from the entry. For example, a log may say that a program is missing without naming it.
 pub fn details_from_the_entry(context: Context, judged: &Judged) -> Option<Problem> {
     Some(details::completed(&judged.problem, context.subject.definition))
 }

@@ -62,7 +62,7 @@ pub enum Basis {
 pub enum Repair {
     /// `mcpwhy fix` recorded the edit, and the entry still holds it.
     ByFix,
-    /// Only the next start can tell whether that helped.
+    /// Somebody else changed the config, and only the next start can tell whether that helped.
     ByHand,
 }
 
@@ -79,10 +79,10 @@ pub struct Judgement {
     pub state: State,
     pub severity: Severity,
     pub basis: Basis,
-    /// Why it is only a note, or past. It is shown with the headline.
+    /// Why the problem is only a note, or is past. The remark is shown with the headline.
     pub remark: Option<Remark>,
     pub notes: Vec<Note>,
-    /// The line that resolved it.
+    /// The line that resolved the problem.
     pub cleared_by: Option<Line>,
     pub repair: Option<Repair>,
     pub obstacle: Option<Obstacle>,
@@ -93,9 +93,9 @@ pub struct Judgement {
 enum Decision {
     Resolve(Line),
     MarkStale(Remark),
-    /// It is only a note, for this reason.
+    /// Lowers the problem to a note, for this reason.
     Excuse(Remark),
-    /// It is no worse than this.
+    /// Caps the problem's severity, and perhaps adds a note.
     Limit(Severity, Option<Note>),
     AddNote(Note),
     Confirm,
@@ -104,7 +104,7 @@ enum Decision {
 }
 
 impl Judgement {
-    /// Before any rule, a problem is current and as grave as it is in itself.
+    /// Returns the judgement before any rule: the problem is current, and has its own severity.
     fn of(problem: &Problem) -> Judgement {
         let basis = if problem.step.is_some() { Basis::Logged } else { Basis::Predicted };
         Judgement {
@@ -147,7 +147,7 @@ impl Judgement {
         self.state == State::Current
     }
 
-    /// Whether it is a current error or warning, and so makes the verdict.
+    /// Whether the problem is a current error or warning, and so counts towards the verdict.
     pub fn is_live(&self) -> bool {
         self.is_current() && self.severity != Severity::Note
     }
@@ -171,7 +171,7 @@ impl<'a> Judged<'a> {
         self.judgement.is_live()
     }
 
-    /// Whether it shows that its server has failed. That stays true where the user has worked around it.
+    /// Whether the problem shows that its server has failed, even if the user has since worked around it.
     pub fn shows_failure(&self) -> bool {
         let severity = match self.judgement.remark {
             Some(Remark::WorkedAround { severity, .. }) => severity,

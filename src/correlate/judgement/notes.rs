@@ -8,19 +8,20 @@ use crate::correlate::problem::{observed, refusal};
 use crate::rules::causes::Cause;
 use crate::scan::Step;
 
-/// An echoed placeholder, a `wrap` record or a probe shows what really arrived.
+/// Confirms a problem if an echoed placeholder, a `wrap` record or a probe shows what the server received.
 pub fn seen_by_the_server(context: Context, judged: &Judged) -> Option<Decision> {
     (observed::shows_what_arrived(judged.logged_at?.fault) || context.case.is_probe())
         .then_some(Decision::Confirm)
 }
 
-/// A probe that launched the server has itself handed over what the config predicts.
+/// Confirms a live problem if a probe launched the server, since the probe itself passed the predicted
+/// values.
 pub fn seen_by_the_probe(context: Context, judged: &Judged) -> Option<Decision> {
     (context.case.is_probe() && context.subject.was_launched() && judged.is_live())
         .then_some(Decision::Confirm)
 }
 
-/// The log says "sign in" where a key was refused, or "401" where none was sent.
+/// Adds a note if the log misleads: it says "sign in" where a key was refused, or "401" where none was sent.
 pub fn refusal_explained(context: Context, judged: &Judged) -> Option<Decision> {
     let (fault, server) = (judged.logged_at?.fault, context.subject.definition);
     let refused = refusal::is_refused_key_behind_sign_in(fault, server)
@@ -30,7 +31,7 @@ pub fn refusal_explained(context: Context, judged: &Judged) -> Option<Decision> 
         .map(Decision::AddNote)
 }
 
-/// The log tells only of Cowork's copy of the server, or not of the call's result.
+/// Adds a note if the log covers only Cowork's copy of the server, or omits the call's result.
 pub fn partial_evidence(_: Context, judged: &Judged) -> Option<Decision> {
     let fault = judged.logged_at?.fault;
     match (fault.step, fault.certainty) {
@@ -40,13 +41,13 @@ pub fn partial_evidence(_: Context, judged: &Judged) -> Option<Decision> {
     }
 }
 
-/// Several plugins have a server of the logged name.
+/// Adds a note if several plugins have a server of the logged name.
 pub fn plugin_is_a_guess(context: Context, judged: &Judged) -> Option<Decision> {
     (judged.logged_at.is_some() && context.subject.is_guess)
         .then_some(Decision::AddNote(Note::PluginIsAGuess))
 }
 
-/// The logs are of several projects, so the problem's own is named.
+/// Adds a note that names the problem's project, if the logs cover several projects.
 pub fn one_project_of_several(context: Context, judged: &Judged) -> Option<Decision> {
     let own = judged.logged_at?.key.project.as_ref()?;
     let mut projects =
@@ -54,7 +55,7 @@ pub fn one_project_of_several(context: Context, judged: &Judged) -> Option<Decis
     projects.any(|other| other != own).then(|| Decision::AddNote(Note::InProject(own.clone())))
 }
 
-/// The entry of a live problem under Claude Code.
+/// Returns the server's entry, if the problem is live and the server runs under Claude Code.
 fn claude_codes_entry<'a>(context: Context<'_, 'a>, judged: &Judged) -> Option<&'a Server> {
     context
         .subject
@@ -62,7 +63,7 @@ fn claude_codes_entry<'a>(context: Context<'_, 'a>, judged: &Judged) -> Option<&
         .filter(|_| context.subject.app == Some(App::ClaudeCode) && judged.is_live())
 }
 
-/// The entry has `cwd` or `envFile`, which would have helped and which Claude Code ignores.
+/// Adds a note if the entry has a `cwd` or `envFile` that would have helped, but that Claude Code ignores.
 pub fn ignored_key(context: Context, judged: &Judged) -> Option<Decision> {
     let helps = [
         ("cwd", [Cause::ModuleNotFound, Cause::PathNotFound]),
@@ -77,7 +78,8 @@ pub fn ignored_key(context: Context, judged: &Judged) -> Option<Decision> {
         .map(|_| Decision::AddNote(Note::IgnoredKey(key)))
 }
 
-/// A refused key comes from this shell, and the claude that failed may have been started without it.
+/// Adds a note if a refused key comes from this shell, since the failing `claude` may have been started
+/// without that variable.
 pub fn key_from_the_shell(context: Context, judged: &Judged) -> Option<Decision> {
     let is_refused = judged.problem.cause() == Cause::AuthRejected && !context.case.is_probe();
     let server = claude_codes_entry(context, judged).filter(|_| is_refused)?;

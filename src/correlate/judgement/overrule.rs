@@ -1,4 +1,4 @@
-//! Where what the logs show outweighs what the config predicts.
+//! Rules that lower a predicted problem, because the logs show the server working.
 
 use chrono::NaiveDateTime;
 
@@ -17,7 +17,8 @@ fn is_predicted_warning(judged: &Judged) -> bool {
     judged.problem.is_predicted() && judged.judgement.severity == Severity::Warning
 }
 
-/// A variable seems unset, but a call has succeeded, so the host has it from somewhere.
+/// Lowers a seemingly unset variable to a note if a call has succeeded, since the host must have a value
+/// for it.
 pub fn call_succeeded(context: Context, judged: &Judged) -> Option<Decision> {
     let is_about_a_value = matches!(
         judged.problem.cause(),
@@ -29,7 +30,7 @@ pub fn call_succeeded(context: Context, judged: &Judged) -> Option<Decision> {
     .then_some(Decision::Excuse(Remark::CallSucceeded))
 }
 
-/// The server seems unable to start, but it has connected.
+/// Lowers a predicted failure to start to a note if the server has connected.
 pub fn connects(Context { case, subject, .. }: Context, judged: &Judged) -> Option<Decision> {
     use Cause::*;
 
@@ -59,13 +60,14 @@ pub fn connects(Context { case, subject, .. }: Context, judged: &Judged) -> Opti
 
 /// What may have changed since a server's latest handshake.
 enum Changed {
-    /// The words of its entry, which is what the prediction is about.
+    /// The entry's text, on which the prediction rests.
     Entry,
-    /// The disk or the PATH, or the entry in a way that only they could show.
+    /// The prediction rests on the disk or the PATH, and a folder or the entry's file has changed.
     Surroundings,
 }
 
-/// A success speaks only for the set-up that it ran with.
+/// Returns what may have changed since the latest handshake. A success proves only the set-up that it ran
+/// with.
 fn changed_since_success(case: &Case, subject: &Subject, problem: &Problem) -> Option<Changed> {
     let server = subject.definition.filter(|_| !case.is_probe())?;
     let is_later = |time: NaiveDateTime| {
@@ -80,7 +82,7 @@ fn changed_since_success(case: &Case, subject: &Subject, problem: &Problem) -> O
     }
 }
 
-/// A call returned no error, and none has been refused since.
+/// Whether a call has succeeded, and no credential has been refused since.
 fn key_has_worked(case: &Case, subject: &Subject) -> bool {
     let time = Chronology::of(case);
     let is_refused_since = |log: &ServerLog| {

@@ -15,7 +15,8 @@ use crate::rules::hosts::CommandLine;
 use crate::rules::hosts::desktop::CONFIG_FILE;
 use crate::scan::Stage;
 
-/// The user's own entry has no value for the credential either. A server connects without its key.
+/// Adds a note if the user's own entry lacks the credential too. A connection proves nothing here, since
+/// a server connects without its key.
 pub(super) fn lacks_the_key(context: Context, judged: &Judged) -> Option<Decision> {
     let own = OwnEntry::for_problem(context, judged).filter(|_| judged.is_live())?;
     let names = own.lacking(&judged.problem);
@@ -29,7 +30,7 @@ pub(super) fn worked_around(context: Context, judged: &Judged) -> Option<Decisio
     own.lacking(&judged.problem).is_empty().then_some(Decision::Excuse(remark))
 }
 
-/// The user's own entry, which is the fix for this problem, is there already.
+/// Marks a problem as repaired if its fix, an entry of the user's own, is already in place.
 pub(super) fn awaits_restart(context: Context, judged: &Judged) -> Option<Decision> {
     let is_open = judged.judgement.repair.is_none()
         && is_mended_by_own_entry(context.subject, &judged.problem);
@@ -40,7 +41,7 @@ pub(super) fn awaits_restart(context: Context, judged: &Judged) -> Option<Decisi
         .then_some(Decision::MarkRepaired(repair, None))
 }
 
-/// Whether it is a problem of Cowork's, which an entry in Claude Desktop's own config does not have.
+/// Whether the problem is specific to Cowork, so that an entry in Claude Desktop's own config avoids it.
 pub fn is_mended_by_own_entry(subject: &Subject, problem: &Problem) -> bool {
     use Cause::*;
     let in_cowork =
@@ -61,12 +62,13 @@ pub fn is_mended_by_own_entry(subject: &Subject, problem: &Problem) -> bool {
 /// An entry of the user's own for a plugin's server.
 pub struct OwnEntry<'c> {
     subject: &'c Subject<'c>,
-    /// How far it got, if it has no fault of its own.
+    /// The stage that the entry's server reached, or `None` if it has a fault of its own.
     stage: Option<Stage>,
 }
 
 impl<'c> OwnEntry<'c> {
-    /// Of several, the one that got furthest.
+    /// Finds the user's own entry for a plugin's server. If there are several, takes the one that got
+    /// furthest.
     pub fn of(
         plugins: &Subject,
         case: &Case,
@@ -113,7 +115,7 @@ impl<'c> OwnEntry<'c> {
             return Vec::new();
         }
         if problem.fields().is_empty() {
-            // A log names the references, and not the keys that they stand under.
+            // A log names the referenced variables but not their keys in the entry, so any credential counts.
             let has_any = filled().any(|field| field.is_credential);
             return problem
                 .variables
@@ -133,7 +135,7 @@ impl<'c> OwnEntry<'c> {
 /// The app in which a subject can stand in for a plugin's server.
 fn app_served(case: &Case, subject: &Subject) -> Option<App> {
     let Some(server) = subject.definition else {
-        // Where only logs were sent, nothing less than a call shows that the entry has real values.
+        // With only logs to go by, it takes a successful call to show that the entry has real values.
         let works = subject.app == Some(App::Desktop) && subject.has_successful_call();
         return (case.machine.origin == Origin::Sent && works).then_some(App::Cowork);
     };

@@ -15,9 +15,10 @@ pub enum Remark {
     OnlyMentioned,
     CallSucceeded,
     Connects,
-    /// It connected, and what it needs may have gone since.
+    /// The server connected, but something that it needs may have been removed since.
     ConnectedEarlier,
-    /// It connects from the user's own entry in `file`. Without that, it would have this `severity`.
+    /// The server connects from the user's own entry in `file`. Otherwise the problem would have this
+    /// `severity`.
     WorkedAround {
         file: String,
         severity: Severity,
@@ -34,7 +35,7 @@ pub enum Note {
     ConfigStillHasIt,
     OnlyRestartLeft,
     ChangedByHand,
-    /// With the name of the project's log folder.
+    /// The problem was logged in the project whose log folder has this name.
     InProject(String),
     RefusedKeyLedToSignIn,
     NoKeySent,

@@ -12,7 +12,8 @@ use crate::correlate::join::chronology::AT_ALL;
 use crate::correlate::problem::Problem;
 use crate::rules::causes::Cause;
 
-/// `mcpwhy fix` has made an edit for this cause since, and the entry still holds it.
+/// Marks a problem as repaired if `mcpwhy fix` has since made an edit for its cause, and the entry still
+/// holds it.
 pub fn mended_by_fix(context: Context, judged: &Judged) -> Option<Decision> {
     let logged = context.current_fault(judged)?;
     let mut mends = sound_entry(logged)?.mends.iter();
@@ -27,7 +28,8 @@ pub fn changed_by_hand(context: Context, judged: &Judged) -> Option<Decision> {
         .then_some(Decision::MarkRepaired(Repair::ByHand, Some(Note::ChangedByHand)))
 }
 
-/// The entry as its host will next read it, unless that still predicts the fault.
+/// Returns the entry that the host will read next. Returns `None` if the config is not the live one, or
+/// still predicts the fault.
 fn sound_entry<'a>(logged: LoggedFault<'a>) -> Option<&'a Server> {
     let is_live_config = logged.case.machine.origin == Origin::Located && !logged.case.is_probe();
     logged.subject.definition.filter(|_| is_live_config && !logged.is_still_predicted)
@@ -37,8 +39,8 @@ fn follows_fault(logged: LoggedFault, time: NaiveDateTime) -> bool {
     logged.time.has_passed(&logged.fault.last, Time::Utc(time), AT_ALL)
 }
 
-/// The entry has the variables that the server missed, and its file has been saved since. The host
-/// saves it for reasons of its own too, so this proves nothing.
+/// Whether the entry now has the variables that the server lacked, and its file was saved after the
+/// fault. This is only a hint, because the host also saves the file for its own reasons.
 fn has_got_its_values(logged: LoggedFault, problem: &Problem) -> bool {
     let Some(server) = sound_entry(logged) else { return false };
     let is_set = |name: &String| {

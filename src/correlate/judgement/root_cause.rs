@@ -15,7 +15,7 @@ use crate::rules::causes::Cause::*;
 use crate::rules::causes::{Family, Flag};
 use crate::scan::Step;
 
-/// Each says whether its first argument would explain its second.
+/// Each function says whether its first problem, the root, would explain its second, the symptom.
 const EXPLANATIONS: [fn(&Judged, &Judged) -> bool; 7] = [
     any_reason_explains_a_failed_start,
     a_reason_at_the_same_step_explains_its_plain_failure,
@@ -78,7 +78,8 @@ fn root_of(symptom: &Judged, all: &[Judged], time: Chronology) -> Option<usize> 
 }
 
 fn explains(root: &Judged, symptom: &Judged) -> bool {
-    // A default is a real value, and a blank in a sent config is probably its sender's redaction.
+    // A root that a rule has excused explains nothing, unless it is an unset variable. A default is a
+    // real value, and a placeholder in a sent config is probably the sender's redaction.
     let is_established = root.judgement.remark.is_none()
         || root.problem.cause() == EnvUnset
         || root.judgement.state == State::Stale;
@@ -93,7 +94,7 @@ fn coincide(root: &Judged, symptom: &Judged, time: Chronology) -> bool {
         (State::Current, State::Current, _) => {
             root.is_live() || root.problem.evidence.last.is_none()
         }
-        // What the server was given is mended, and it has not been refused since.
+        // The bad value was fixed after the symptom's last occurrence, so it explains the symptom.
         (State::Resolved, _, Some(last))
             if matches!(root.problem.step, Some(Step::Config | Step::Witness)) =>
         {
@@ -130,7 +131,7 @@ fn any_reason_explains_a_failed_start(root: &Judged, symptom: &Judged) -> bool {
     }
 }
 
-/// One failure is in two logs, and only one of them has the stderr that explains it.
+/// Matches one failure that is in two logs, of which only one has the stderr that explains it.
 fn a_reason_at_the_same_step_explains_its_plain_failure(root: &Judged, symptom: &Judged) -> bool {
     let is_one_event = root
         .problem
@@ -166,7 +167,7 @@ fn a_bad_credential_explains_what_it_leads_to(root: &Judged, symptom: &Judged) -
     if is_bad_value(root) {
         return is_on_credential(root);
     }
-    // What a tool lacks does not explain a refused connection.
+    // A credential that was missed only in a call does not explain a refused connection.
     let is_in_step =
         root.problem.step != Some(Step::Call) || symptom.problem.step == Some(Step::Call);
     is_unusable && is_in_step && (is_on_credential(root) || root.problem.variables.is_empty())

@@ -12,10 +12,10 @@ use crate::correlate::join::presence::{Gone, launches, why_gone};
 use crate::rules::causes::{Cause, Wording};
 use crate::scan::{Fault, Launcher, Line, Step};
 
-/// A passing fault turns stale after this long.
+/// A transient fault, such as a rate limit, can turn stale after this long.
 const A_WEEK: TimeDelta = TimeDelta::days(7);
 
-/// The server is switched off, removed or no longer started, so none of its problems matters.
+/// Marks a logged problem as stale if its server is switched off, removed or no longer started.
 pub fn server_is_gone(context: Context, judged: &Judged) -> Option<Decision> {
     context.current_fault(judged)?;
     Some(Decision::MarkStale(match why_gone(context.case, context.subject)? {
@@ -34,14 +34,16 @@ pub fn aged(context: Context, judged: &Judged) -> Option<Decision> {
     has_aged(context.current_fault(judged)?).then_some(Decision::MarkStale(Remark::Aged))
 }
 
-/// The host logs no success that could clear the problem, and has not repeated it.
+/// Marks a problem as stale if the host has not repeated it, where the host logs no success that could
+/// clear it.
 pub fn not_logged_since(context: Context, judged: &Judged) -> Option<Decision> {
     let logged = context.current_fault(judged)?;
     (pool_has_kept_quiet(logged) || is_absent_from_later_sessions(logged))
         .then_some(Decision::MarkStale(Remark::NotSeenSince))
 }
 
-/// The live config no longer has what Cowork warned about, and the app has restarted since.
+/// Marks Cowork's warning as stale if the live config no longer has its cause and the app has restarted
+/// since.
 pub fn left_the_config(context: Context, judged: &Judged) -> Option<Decision> {
     let logged =
         context.current_fault(judged).filter(|_| context.case.machine.origin == Origin::Located)?;
@@ -51,7 +53,7 @@ pub fn left_the_config(context: Context, judged: &Judged) -> Option<Decision> {
         .then_some(Decision::MarkStale(Remark::ConfigChanged))
 }
 
-/// The latest launch's cause is the current one.
+/// Whether a later launch failed with another cause, which is then the current one.
 fn is_superseded(logged: LoggedFault) -> bool {
     let is_other_failure = |later: &&Fault| {
         let is_notice =
@@ -70,10 +72,10 @@ fn takes_its_place(logged: LoggedFault, later: &Fault) -> bool {
         || logged.log.handshake.as_ref().is_some_and(|line| logged.time.follows(&later.last, line));
     match (logged.fault.step, later.step) {
         (Step::Config, _) => false,
-        // Once the server starts again, it is as it was before.
+        // A failed start hides this fault only until the server starts again.
         (Step::Call | Step::List, Step::Start) => !was_mended(),
         (Step::Run, Step::Start) => true,
-        // A later failure of another kind did not test the key.
+        // A later call that failed for another reason did not test the key, so a key's fault stays.
         (Step::Call, Step::Call) => {
             !logged.fault.cause.is_about_credentials() || later.cause.is_about_credentials()
         }
@@ -87,14 +89,15 @@ fn is_in_later_launch(logged: LoggedFault, later: &Fault) -> bool {
             later.launch.as_ref().is_some_and(|launch| logged.precedes(launch))
         }
         _ if !later.cause.is_plain() => logged.precedes(&later.last),
-        // mcp.log tells of the same failure without the stderr that explains it.
+        // Require a margin, since mcp.log repeats the same failure without the stderr that explains it.
         _ if later.stderr.is_empty() => logged.precedes_by(&later.last, ONE_LAUNCH),
         _ if later.last.time.is_none() => logged.precedes(&later.last),
         _ => logged.precedes_by(&later.last, ONE_PAIR),
     }
 }
 
-/// Age is measured against the newest entry of the logs, and never the clock.
+/// Whether a transient fault was followed by a handshake and is over a week old. Age is measured against
+/// the logs' newest entry, never against the clock.
 fn has_aged(logged: LoggedFault) -> bool {
     let mut newest = logged.case.logs.files.iter().filter_map(|file| file.newest);
     logged.fault.cause.is_transient()
@@ -102,13 +105,15 @@ fn has_aged(logged: LoggedFault) -> bool {
         && newest.any(|time| logged.time.has_passed(&logged.fault.last, time, A_WEEK))
 }
 
-/// The chat's log tells of the pool's failures, and not of its successes.
+/// Whether a later launch passed without another failure of the pool. The chat's log records the pool's
+/// failures but not its successes.
 fn pool_has_kept_quiet(logged: LoggedFault) -> bool {
     logged.fault.step == Step::PoolStart
         && later_handshake(logged).is_some_and(|line| logged.precedes_by(line, ONE_LAUNCH))
 }
 
-/// For what Claude Code logs about no server, such as a tool that the model's API refuses.
+/// Whether Claude Code has had a later session without this fault. Applies only to a fault that names no
+/// server, such as a tool that the model's API refuses.
 fn is_absent_from_later_sessions(logged: LoggedFault) -> bool {
     let is_later_session = |launch: &&Line| {
         launch.file != logged.fault.last.file && logged.precedes_by(launch, ONE_LAUNCH)
@@ -118,7 +123,7 @@ fn is_absent_from_later_sessions(logged: LoggedFault) -> bool {
         && launches(logged.case, logged.subject).iter().any(is_later_session)
 }
 
-/// Cowork warned about variables that the config at hand no longer refers to.
+/// Whether Cowork warned about variables that the config at hand no longer refers to.
 pub fn has_left_the_config(logged: LoggedFault) -> bool {
     (logged.fault.step, logged.key.launcher) == (Step::Config, Launcher::Pool)
         && logged.subject.definition.is_some()

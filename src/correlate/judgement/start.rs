@@ -5,14 +5,15 @@ use super::{Decision, Judged, Obstacle, Remark, Repair};
 use crate::rules::causes::Family;
 use crate::scan::Step;
 
-/// The host leaves the server out, unless a log shows it connecting.
+/// Marks the server as dropped if its host is predicted to leave it out, unless a log shows it connecting.
 pub fn dropped(_: Context, judged: &Judged) -> Option<Decision> {
     let reason = judged.problem.prediction.as_ref()?.dropped_for.clone()?;
     (judged.judgement.remark != Some(Remark::Connects))
         .then_some(Decision::Obstruct(Obstacle::Dropped(reason)))
 }
 
-/// The command line cannot work, or the latest start failed for a reason that will not pass.
+/// Marks the server as failing if its command line cannot work, or if its latest start failed for a
+/// lasting reason.
 pub fn fails_to_start(_: Context, Judged { problem, judgement, .. }: &Judged) -> Option<Decision> {
     let is_predicted = problem.is_predicted() && problem.cause().family() == Family::CommandLine;
     let has_failed =

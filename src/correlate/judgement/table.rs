@@ -20,13 +20,13 @@ pub(super) struct Rule {
 enum Action {
     /// Decides something about one problem of a diagnosis.
     Judge(fn(Context, &Judged) -> Option<Decision>),
-    /// The same for a problem that `check` has found.
+    /// Decides something about one problem that `check` has found.
     ForAuthor(fn(AuthorContext, &Judged) -> Option<Decision>),
-    /// The same for both.
+    /// Decides something about one problem, both in a diagnosis and in `check`.
     Everywhere(fn(&Judged) -> Option<Decision>),
-    /// Puts a more exact problem in one's place. The judgement stays.
+    /// Replaces a problem with a more exact one. The judgement stays.
     Restate(fn(Context, &Judged) -> Option<Problem>),
-    /// Gives a subject's problems anew, with some merged into others.
+    /// Rebuilds a subject's list of problems, with some merged into others.
     Regroup(for<'a> fn(Context<'_, 'a>) -> Vec<Judged<'a>>),
 }
 
@@ -118,7 +118,7 @@ impl Rule {
         all.into_iter().zip(outcomes).map(renewed).collect()
     }
 
-    /// One subject's problems after this rule. Nothing where the rule has nothing to say.
+    /// Returns one subject's problems after this rule, or `None` if they stay as they are.
     fn outcome<'a>(&self, context: Context<'_, 'a>) -> Option<Vec<Judged<'a>>> {
         let changed = |judged: &Judged<'a>| match self.action {
             Action::Judge(decide) => Some(decided(judged, decide(context, judged)?)),

@@ -29,7 +29,7 @@ pub fn withhold_calls(logs: &mut Summary, keeps_errors: bool) {
     }
 }
 
-/// The lines whose words a bundle holds only with the user's leave.
+/// Returns the lines that may quote a conversation, which a bundle holds only if the user agrees.
 pub fn conversation_lines(logs: &Summary) -> impl Iterator<Item = &Line> {
     let faults = logs.server_logs.values().flat_map(|log| &log.faults);
     let of_fault = faults.flat_map(|fault| {
@@ -50,7 +50,8 @@ fn may_quote_conversation(line: &Line, follows_a_call: bool) -> bool {
     }
 }
 
-/// Only the words that any error may have: statuses, codes, and names of exceptions and variables.
+/// Keeps only the generic words of an error: common words, statuses, codes, and names of exceptions and
+/// variables. The rest becomes `...`.
 fn words_of_errors(text: &str) -> String {
     pattern!(
         TELLING = r"^(?:[45][0-9]{2}|32[0-9]{3}|E[A-Z]{4,14}|MCP|API|[A-Z]+(?:_[A-Z]+)+|[A-Za-z.]*(?:Error|Exception))$"

@@ -21,7 +21,7 @@ impl Redactor {
         filled
     }
 
-    /// One argument by itself, for a table or a block of code.
+    /// Masks one argument that stands outside a sentence, in a table or a block of code.
     pub fn show(&self, argument: &Argument) -> String {
         match argument {
             Argument::Name(text) | Argument::Stored(text) => self.name(text),
@@ -40,7 +40,8 @@ impl Redactor {
         }
     }
 
-    /// In a sentence, backticks mark code, so somebody else's text may bring none.
+    /// Masks an argument for a sentence. Backticks mark code there, so those in foreign text become
+    /// apostrophes.
     fn in_sentence(&self, argument: &Argument) -> String {
         match argument {
             Argument::Name(_)

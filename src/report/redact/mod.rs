@@ -74,12 +74,14 @@ impl Redactor {
         );
         Redactor { known, names: names_in(declared).chain(logged).collect(), users: None }
     }
-    /// `others` are the values of the files that `declared` was read from.
+    /// Builds a redactor for configs. `others` are further secrets from the files that `declared` was
+    /// read from.
     pub fn for_configs(declared: &Declared, others: Vec<Secret>) -> Redactor {
         Redactor::of_entries(declared, others.into_iter(), std::iter::empty())
     }
 
-    /// Takes the secrets out of the case, which has no other use for them.
+    /// Builds a redactor for a case. It moves the inventory's secrets out of the case, which no longer
+    /// needs them.
     pub fn for_case(case: &mut Case) -> Redactor {
         let of_files = std::mem::take(&mut case.inventory.secrets);
         let (declared, logs) = (&case.inventory.declared, &case.logs);
@@ -102,12 +104,12 @@ impl Redactor {
         Redacted(value)
     }
 
-    /// For free text, from a log or a server.
+    /// Masks free text from a log or a server.
     fn quote(&self, text: &str) -> String {
         self.quote_from(None, text)
     }
 
-    /// For free text that is known to be about one server.
+    /// Masks free text that is about `server`, if that is known.
     fn quote_from(&self, server: Option<&str>, text: &str) -> String {
         // A colour code inside a secret would hide it from the search.
         let text = &*text::strip_ansi(text);
@@ -121,18 +123,18 @@ impl Redactor {
         self.replace(text, hits.map(|(range, place, _)| (range, place)).collect())
     }
 
-    /// For a name or a path, in which only what is surely a credential is hidden.
+    /// Masks a name or a path. Only what is surely a credential is hidden.
     fn name(&self, text: &str) -> String {
         let text = &*text::strip_ansi(text);
         self.replace(text, self.sure_credentials(text))
     }
 
-    /// For a program, a path or a package out of an entry, which may have arguments run into it.
+    /// Masks a program, a path or a package from an entry, which may have arguments in the same string.
     fn word(&self, text: &str) -> String {
         self.name(&secrecy::mask_value(text, Role::Word(WordKind::Script)))
     }
 
-    /// For text that repeats one of mcpwhy's own arguments. People give a connection string or
+    /// Masks text that repeats one of mcpwhy's own arguments. People give a connection string or
     /// `TOKEN=value` where a path belongs.
     fn argument(&self, text: &str) -> String {
         let marked = secrecy::marked_credentials(text).into_iter().map(|range| (range, None));
@@ -145,7 +147,8 @@ impl Redactor {
         known.map(|it| (it.range, it.secret.place.as_deref())).chain(issued).collect()
     }
 
-    /// Hits that overlap become one, shown as the first place among them.
+    /// Replaces each hit with its field's name, or with `[hidden]`. Overlapping hits merge, and show the
+    /// first name.
     fn replace(&self, text: &str, mut hits: Vec<Hit>) -> String {
         hits.sort_by_key(|(range, _)| range.start);
         hits.dedup_by(|(next, place), (merged, known)| {
@@ -193,7 +196,8 @@ fn faults(logs: &Summary) -> impl Iterator<Item = &Fault> {
     logs.server_logs.values().flat_map(|log| &log.faults)
 }
 
-/// Logged arguments, keys that stand where a name should, and values whose label is on another line.
+/// Returns the secrets that the logs reveal: logged arguments, keys that stand where a variable's name
+/// should, and values whose label is on another line.
 fn secrets_in_logs(logs: &Summary) -> impl Iterator<Item = Secret> {
     let names = faults(logs).flat_map(|fault| &fault.names);
     let misplaced = names.filter(|name| secrecy::is_key_as_name(name)).map(Secret::credential);
@@ -204,7 +208,8 @@ fn secrets_in_logs(logs: &Summary) -> impl Iterator<Item = Secret> {
     logs.secrets.iter().map(|(secret, _)| secret.clone()).chain(misplaced).chain(on_stderr)
 }
 
-/// They come first, so that a value is shown as its place in a judged entry.
+/// Returns the secrets of the judged entries. Pass them first, so that a duplicate value is shown under
+/// its field in a judged entry.
 fn secrets_in(declared: &Declared) -> impl Iterator<Item = Secret> {
     declared.servers.iter().flat_map(|server| {
         secrecy::secrets(&server.entry.text)

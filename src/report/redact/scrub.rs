@@ -12,7 +12,7 @@ pub trait Scrub {
     fn scrub(&mut self, redactor: &Redactor);
 }
 
-/// A name or a path.
+/// A plain string is masked as a name or a path.
 impl Scrub for String {
     fn scrub(&mut self, redactor: &Redactor) {
         *self = redactor.name(self);
@@ -38,8 +38,8 @@ impl<A: Scrub, B: Scrub> Scrub for (A, B) {
     }
 }
 
-/// Implements [`Scrub`] from the fields that hold a user's text, and those that hold none or were
-/// masked as they were worded.
+/// Implements [`Scrub`] for a struct. The first list has the fields to mask. The second has those that
+/// hold no text of the user's, or were masked when they were put into words.
 macro_rules! scrub {
     ($type:ident { $($text:ident),* } and not { $($other:ident),* }) => {
         impl Scrub for $type {

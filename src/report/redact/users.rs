@@ -84,7 +84,7 @@ impl Users {
             };
             let mut forms =
                 vec![masked('/'), masked('\\'), (slug(&path), format!("{}user", slug(above)))];
-            // A name of two words is no ordinary word, so it goes wherever it stands.
+            // A name with a space cannot be an ordinary word, so it is hidden everywhere.
             forms.extend(name.contains(' ').then(|| (name.clone(), USER.to_owned())));
             Some(forms)
         };
@@ -95,7 +95,7 @@ impl Users {
     }
 
     pub fn mask(&self, text: &str) -> String {
-        // `name@1.2.3` and `name@latest` are packages, and `git@` is nobody.
+        // The pattern skips packages such as `name@1.2.3` and `name@latest`. `git@` is no person, and stays.
         pattern!(MAIL = r"[A-Za-z0-9._+-]+(?:@|%40)[A-Za-z][A-Za-z0-9.-]*\.[A-Za-z]{2,}");
         let in_mail = |found: &regex::Captures| {
             if found[0].starts_with("git@") { found[0].to_owned() } else { USER.to_owned() }
@@ -104,7 +104,8 @@ impl Users {
         pattern!(
             IN_SLUG = r#"((?:^|[/\\ "'])(?:[A-Za-z]-|-mnt-[a-z])?-(?:Users|home)-)([A-Za-z0-9-]+)"#
         );
-        // A slug does not show where a name such as ann-lee ends, so all of it goes. A number keeps projects apart.
+        // A slug does not show where a name such as ann-lee ends, so hide all the rest of it. A short
+        // hash keeps projects apart.
         let in_slug = |found: &regex::Captures| match found[2].split('-').next() {
             Some("user") => found[0].to_owned(),
             _ => format!(
@@ -121,7 +122,7 @@ impl Users {
         let text = MAIL.replace_all(&text, in_mail);
         let text = IN_URL.replace_all(&text, format!("${{1}}{USER}"));
         let text = IN_SLUG.replace_all(&text, in_slug).into_owned();
-        // A match takes the character after it, which the next one may need.
+        // Replace twice: a match consumes the separator after it, which an adjacent name needs to match.
         let without_names = |text: String, names: &regex::Regex| {
             names.replace_all(&text, format!("${{1}}{USER}${{2}}")).into_owned()
         };

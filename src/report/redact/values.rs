@@ -9,9 +9,9 @@ use crate::rules::hosts::claude_code::slug;
 #[derive(Debug, Default)]
 pub struct KnownValues {
     everywhere: Known,
-    /// By each name of a server whose entry is known, as a slug.
+    /// The values of each server whose entry is known, keyed by the slug of each of its names.
     by_server: BTreeMap<String, Known>,
-    /// All of those, for a line whose server has no known entry.
+    /// The values of all servers together, for a line whose server has no known entry.
     of_any_server: Known,
 }
 

@@ -9,18 +9,18 @@ use crate::rules::causes::{Cause, KnownWording, Mistake, SeenIn, callers_mistake
 use crate::scan::line::keep_later;
 use crate::scan::{CallError, Channel, Failure, Fault, Line, Stage, Step, Success, ToolId};
 
-/// Failing tools followed in one launch.
+/// The most failing tools that are tracked in one launch.
 const FAILING: usize = 32;
 
 #[derive(Debug, Default)]
 pub struct Calls {
     pub is_under_way: bool,
-    /// The log tells of calls, and not only of their outcomes.
+    /// The log records the calls themselves, and not only their outcomes.
     pub are_logged: bool,
-    /// The latest reply, which waits for any stderr that belongs to it.
+    /// The latest reply. It is judged later, because its stderr may be logged just after it.
     reply: Option<Reply>,
     success: Option<(Line, Option<ToolId>)>,
-    /// The latest outcome was an error in unknown words.
+    /// The latest call ended in an error that matches no known wording.
     ended_oddly: bool,
     failing: Vec<Failing>,
 }
@@ -40,7 +40,7 @@ struct Reply {
     tool: Option<ToolId>,
     error: Option<CallError>,
     line: Line,
-    /// A host may tell of one error in several entries.
+    /// Further entries about the same error, which a host may log several times.
     retold: Vec<Line>,
 }
 
@@ -48,11 +48,11 @@ struct Reply {
 #[derive(Debug)]
 struct Failing {
     fault: Fault,
-    /// So far it is one error in unknown words, after a success.
+    /// The fault has occurred once, in an unknown wording, after a success. Such a fault is not recorded.
     is_isolated: bool,
 }
 
-/// Whether two calls can be of one tool. Where a log names none, they can.
+/// Whether two calls may be of the same tool. A call whose tool is not logged matches any.
 fn may_be_same(a: Option<ToolId>, b: Option<ToolId>) -> bool {
     a.zip(b).is_none_or(|(a, b)| a == b)
 }
@@ -89,7 +89,7 @@ impl Fold {
                 self.imply_handshake(&line);
             }
             self.launch.calls.is_under_way = true;
-            // These are the host's words, and not the tool's.
+            // The host wrote this error, so the line is not marked as a tool's output.
             return self.failed(Failure::Exited, Line { channel: Channel::Host, ..line });
         }
         self.launch.calls.is_under_way = false;
@@ -112,7 +112,7 @@ impl Fold {
         }
     }
 
-    /// Nothing where the failure is no fault.
+    /// Returns `None` if the failed call is not the server's fault, as when it was cancelled.
     fn fault_of_call(&self, error: CallError, line: Line, retold: &[Line]) -> Option<Fault> {
         let stderr = &self.launch.stderr;
         let in_error = [&line]
@@ -126,7 +126,7 @@ impl Fold {
         let fault = |plain, suspect| self.fault(plain, Step::Call, suspect, line.clone());
         match error {
             CallError::Cancelled => None,
-            // A placeholder that the server received is the root of whatever it says next.
+            // If stderr echoes an unfilled placeholder, that is the root cause of the error.
             _ if in_error.is_some() => Some(fault(Cause::CallFailed, stderr.echo().or(in_error))),
             CallError::InvalidParameters | CallError::Unflagged => None,
             CallError::TimedOut => Some(fault(Cause::CallTimeout, on_stderr())),
@@ -137,7 +137,7 @@ impl Fold {
                 match (callers_mistake(&line.text), on_stderr()) {
                     (Some(Mistake::InvalidParameters), _) => None,
                     (Some(mistake), None) => {
-                        // A call without arguments asked for nothing, so what is missing is the server's own.
+                        // A call without arguments named no record, so "not found" is the server's fault.
                         let asked_for_nothing = error == CallError::WithoutArguments;
                         let certainty = if asked_for_nothing {
                             Certainty::Certain
@@ -156,7 +156,8 @@ impl Fold {
         }
     }
 
-    /// A reply whose content is not logged is no success while stderr shows a refusal beside it.
+    /// Judges a reply whose content is not logged. It counts as a success unless stderr strongly suggests
+    /// a failure.
     fn judge_unread_reply(&mut self, tool: Option<ToolId>, line: Line) {
         pattern!(RECOVERY = r"(?i-u)\b(?:retry|retrying|retried|refreshing|refreshed)\b");
         let stderr = &self.launch.stderr;
@@ -164,7 +165,7 @@ impl Fold {
         else {
             return self.succeeded(tool, line);
         };
-        // A server that tries again may have succeeded, so this shows neither.
+        // If the server retried, it may have succeeded, so record neither a fault nor a success.
         let mut since_refusal =
             stderr.lines.iter().filter(|line| line.number >= refusal.line.number);
         if !since_refusal.any(|line| RECOVERY.is_match(&line.text)) {

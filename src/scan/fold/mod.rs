@@ -24,12 +24,12 @@ use crate::base::Certainty;
 use crate::base::time::{Time, Zone};
 use crate::rules::causes::{Cause, Flag, SeenIn};
 
-/// A host that leaves sooner than this has not waited for the handshake. Claude Desktop often
+/// A host that disconnects sooner than this did not time out on the handshake. Claude Desktop often
 /// starts two copies and drops one at once.
 const A_WAIT: TimeDelta = TimeDelta::seconds(3);
 /// `claude mcp list` lets go of a server within this time.
 const A_LISTING: TimeDelta = TimeDelta::milliseconds(500);
-/// The entries that tell of one failure lie closer together than this.
+/// Entries closer together than this describe the same failure.
 const ONE_FAILURE: TimeDelta = TimeDelta::seconds(30);
 
 /// What is known of the launch under way.
@@ -42,13 +42,13 @@ struct Launch {
     list: Option<Line>,
     calls: Calls,
     failure: Option<(Line, Failure, Step)>,
-    /// The best of the host's errors, and of stderr lines that are no longer held.
+    /// The best explanation so far among the host's errors and the stderr lines that are no longer held.
     complaint: Option<Suspect>,
     stderr: Stderr,
-    /// The line at which the host let go of it.
+    /// The line at which the host released or stopped the server.
     left: Option<Line>,
     is_stopping: bool,
-    /// A failure of it has been recorded already.
+    /// A failure of this launch has already been recorded.
     has_failed: bool,
 }
 
@@ -62,7 +62,7 @@ impl Launch {
 #[derive(Debug, Default)]
 pub struct Fold {
     launch: Launch,
-    /// It outlasts a launch, since a host tells it before the launch that it belongs to.
+    /// Kept across launches, because a host logs the remote details before the launch that they belong to.
     remote: Option<Remote>,
     since: Option<Time>,
     log: ServerLog,
@@ -132,14 +132,15 @@ impl Fold {
         self.is_connected() && self.launch.failure.is_none() && self.launch.calls.are_sound()
     }
 
-    /// Whether the launch failed so long before `line` that the line belongs to another.
+    /// Whether the launch failed more than `margin` before `line`, which then belongs to a later launch.
     fn failed_before(&self, line: &Line, margin: TimeDelta) -> bool {
         let failure = self.launch.failure.as_ref();
         failure.is_some_and(|(failure, ..)| lasted(failure, line, margin) == Some(true))
     }
 
     fn reached_remotely(&mut self, remote: Remote) {
-        // The options come before the next launch's first line, and say nothing of this one.
+        // A host logs the connection's options before the next launch's first line. Record a pending
+        // failure now, so that it does not get those options.
         if remote != Remote::default() {
             self.judge_failure();
         }
@@ -147,7 +148,8 @@ impl Fold {
     }
 
     fn asked(&mut self, line: Line) {
-        // A server can die before it is asked anything.
+        // A server can die before it is asked anything, so a request just after a failure is still part
+        // of the failed launch.
         let is_next_launch = self.is_connected()
             || self.launch.asked.is_some()
             || self.failed_before(&line, TimeDelta::seconds(1));
@@ -169,7 +171,7 @@ impl Fold {
         launch.handshake = Some(line);
     }
 
-    /// Any later step shows that there was a handshake, though the file may begin after it.
+    /// Records a handshake that a later step implies, since the file may begin after the real one.
     fn imply_handshake(&mut self, line: &Line) {
         if !self.is_connected() || self.launch.failure.is_some() {
             self.answered(Line { text: String::new(), channel: Channel::Host, ..line.clone() });
@@ -189,7 +191,8 @@ impl Fold {
         if !self.is_connected() {
             self.imply_handshake(&line);
         }
-        // A host asks even a server that offers only resources or prompts.
+        // A host asks every server for tools, even one that offers only resources or prompts. Such a
+        // server is not at fault.
         if !self.launch.declares_tools.unwrap_or(!is_unsupported) {
             return;
         }
@@ -204,7 +207,8 @@ impl Fold {
     }
 
     fn failed(&mut self, failure: Failure, line: Line) {
-        // Where the file begins after the handshake, the line that stopped it may lie before it too.
+        // Ignore the end of a server that the host is stopping. Also ignore a drop with no handshake in
+        // this file: the line that stopped the server may be in an earlier file.
         if self.launch.is_stopping || (failure == Failure::Dropped && !self.is_connected()) {
             return;
         }
@@ -243,13 +247,13 @@ impl Fold {
             return;
         };
         if self.is_connected() && suspect.clue.cause != Cause::StdoutPollution {
-            // After the handshake an error is a tool's own text, or an idle stream that dropped.
+            // After the handshake, other errors are harmless: a tool's own text, or a dropped idle stream.
             return;
         }
         self.launch.complaint =
             Suspect::better(self.launch.complaint.take(), Some(suspect.clone()));
         if self.is_connected() {
-            // The host gets over stray output, unless a failure follows.
+            // The host recovers from stray output, so it is only a possible fault unless a failure follows.
             let fault = self.fault(Cause::StdoutPollution, Step::Run, Some(suspect), line);
             self.record(fault.with_certainty(Certainty::Possible));
         }
@@ -295,7 +299,8 @@ impl Fold {
         }
     }
 
-    /// `was_awaited`: the host is known to have waited for the handshake.
+    /// Returns the line that best explains a failure. A start-up banner counts only if `was_awaited`,
+    /// which says that the host is known to have waited for the handshake.
     fn best_suspect(&self, lines: usize, was_awaited: bool) -> Option<Suspect> {
         let stderr = &self.launch.stderr;
         let is_awaited = was_awaited && !self.is_connected() && self.remote.is_none();
@@ -314,7 +319,7 @@ impl Fold {
             _ => Cause::ServerCrashed,
         };
         let lines = if matches!(step, Step::Run | Step::Call) { LAST_WORDS } else { HELD_LINES };
-        // A server that is still running has gone on from whatever it merely warned about.
+        // A server that is still running has survived its warnings, so only a decisive line counts.
         let is_running = matches!(failure, Failure::TimedOut | Failure::Refused);
         let suspect = self
             .best_suspect(lines, failure == Failure::TimedOut)
@@ -339,7 +344,7 @@ impl Fold {
         self.record(fault);
     }
 
-    /// The handshake was never answered, and the host logged no failure.
+    /// Judges a launch whose handshake was never answered, although the host logged no failure.
     fn judge_silence(&mut self, next: Option<&Line>) {
         let launch = &self.launch;
         if launch.has_failed {
@@ -363,14 +368,15 @@ impl Fold {
         else {
             return;
         };
-        // With none of the host's lines, an error on stderr is all there is.
+        // If the file has no line from the host, a crash on stderr must count as the failure.
         let is_all = launch.start.is_none() && launch.asked.is_none() && next.is_none();
         let is_crash = !suspect.is_warning
             && suspect.clue.cause == Cause::ServerCrashed
             && (launch.stderr.has_stack_trace || suspect.line.channel == Channel::Stderr);
         if suspect.is_decisive() || (is_all && is_crash) {
             let (cause, line) = (suspect.clue.cause, suspect.line.clone());
-            // A pasted refusal may well be a tool's, which a connection does not clear.
+            // A pasted auth error may come from a tool. Record it as a failed call, which a later
+            // connection does not clear.
             let is_refusal = line.channel == Channel::Pasted && cause.is_about_credentials();
             let certainty =
                 if suspect.has(Flag::Harmless) { Certainty::Possible } else { Certainty::Certain };
@@ -384,7 +390,7 @@ impl Fold {
         }
     }
 
-    /// The file ends with a server that is connected, and has just complained.
+    /// Records a fault if the file ends with a connected server whose last stderr lines name a cause.
     fn judge_last_words(&mut self) {
         let suspect = self.launch.stderr.best(SeenIn::Call, LAST_WORDS);
         if let Some(suspect) = suspect.filter(Suspect::is_telling) {
@@ -399,7 +405,7 @@ impl Fold {
         }
     }
 
-    /// The failure that `line` shows. Its cause is the suspect's, if that says more than `plain`.
+    /// Builds the fault that `line` shows. The cause is the suspect's if it names one, and `plain` otherwise.
     fn fault(&self, plain: Cause, step: Step, suspect: Option<Suspect>, line: Line) -> Fault {
         let mut fault = Fault::new(Statement::new(plain, step, Certainty::Certain), line);
         (fault.remote, fault.stderr) =
@@ -423,7 +429,7 @@ impl Fold {
     }
 }
 
-/// Whether more than `margin` lay between two lines. Nothing where one of them has no time.
+/// Whether more than `margin` passed between two lines. Returns `None` if either line has no time.
 fn lasted(from: &Line, to: &Line, margin: TimeDelta) -> Option<bool> {
     to.since(from).map(|gap| gap > margin)
 }

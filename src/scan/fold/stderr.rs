@@ -9,7 +9,7 @@ use crate::scan::Line;
 
 /// Lines held for each server.
 pub const HELD_LINES: usize = 30;
-/// Of those, how many may explain what happens after the handshake.
+/// How many of the latest held lines may explain a failure after the handshake.
 pub const LAST_WORDS: usize = 12;
 /// Lines that a wording with the flag `multiline` may span.
 const SPANNED_LINES: usize = 4;
@@ -21,7 +21,7 @@ pub struct Stderr {
     previous: Previous,
 }
 
-/// The line before, as far as it tells what the next one is.
+/// What the previous line was, which helps to recognise source code in a stack trace.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 enum Previous {
     #[default]
@@ -31,14 +31,14 @@ enum Previous {
 }
 
 impl Stderr {
-    /// Gives the oldest line if that no longer fits. Source code in a stack trace is not held: it talks of
-    /// errors that did not happen.
+    /// Holds a line, and returns the oldest one if that no longer fits. Source code in a stack trace is
+    /// not held, because it mentions errors that did not happen.
     pub fn hold(&mut self, line: Line) -> Option<Line> {
         let text = line.text.trim_start();
         match std::mem::take(&mut self.previous) {
             Previous::PythonFrame(number)
                 if line.number <= number + 1 && line.text.starts_with("    ") => {}
-            // Carets point into the line of source above them.
+            // A line of carets marks the line above it as source code, so drop both.
             previous if text.contains('^') && text.trim_matches(['^', '~']).is_empty() => {
                 self.lines.truncate(
                     self.lines.len().saturating_sub(usize::from(previous == Previous::Held)),
@@ -59,7 +59,8 @@ impl Stderr {
         (self.lines.len() > HELD_LINES).then(|| self.lines.pop_front())?
     }
 
-    /// Gives up all lines but those that may show a placeholder which the server received.
+    /// Removes and returns the held lines. Lines with `${` stay, since they may echo a placeholder that
+    /// the server received.
     pub fn keep_echoes(&mut self) -> Vec<Line> {
         let (echoes, rest): (Vec<Line>, Vec<Line>) =
             self.lines.drain(..).partition(|line| line.text.contains("${"));
@@ -85,7 +86,7 @@ impl Stderr {
         self.latest(lines).zip(below).map(read).fold(None, Suspect::better)
     }
 
-    /// The best suspect that line breaks cut into pieces.
+    /// Returns the best suspect among messages that are split over several lines.
     pub fn best_across_lines(&self, lines: usize) -> Option<Suspect> {
         let lines: Vec<&Line> = self.latest(lines).collect();
         let continues = |pair: &[&Line]| {
@@ -102,7 +103,7 @@ impl Stderr {
         lines.windows(2).chain(lines.windows(SPANNED_LINES)).map(read).fold(None, Suspect::better)
     }
 
-    /// The last line that says anything, and is no closing hint.
+    /// Returns the last line that has a letter in it and is not a closing hint.
     pub fn last_words(&self) -> Option<&Line> {
         self.lines
             .iter()
@@ -110,14 +111,14 @@ impl Stderr {
     }
 }
 
-/// Whether a line is held, whatever came before it.
+/// Whether `hold` keeps this line whatever came before it.
 pub fn is_always_held(line: &[u8]) -> bool {
     let text = String::from_utf8_lossy(line);
     text.starts_with(|c: char| c.is_ascii_alphanumeric() || "[{".contains(c))
         && !is_stack_frame(&text)
 }
 
-/// A server that logs its traffic would bring the conversation into the evidence.
+/// Cuts the payload off a JSON-RPC message on stderr, to keep the conversation out of the evidence.
 fn without_payload(mut line: Line) -> Line {
     if line.text.contains("jsonrpc") || line.text.contains("tools/call") {
         let after = |key: &&str| line.text.find(*key).map(|at| at + key.len());
@@ -128,7 +129,8 @@ fn without_payload(mut line: Line) -> Line {
     line
 }
 
-/// A frame as Node.js, Java, .NET, Python or Go prints it. "at least one of" is none.
+/// Whether `text` is a stack frame of Node.js, Java, .NET, Python or Go. Prose such as "at least one of"
+/// is not.
 fn is_stack_frame(text: &str) -> bool {
     pattern!(
         FRAME =

@@ -1,4 +1,4 @@
-//! Lines that name a cause, and which of several is the root.
+//! Lines that may explain a failure, and the choice of the best among them.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -10,9 +10,9 @@ use crate::scan::{Channel, Fault, Line};
 
 #[derive(Debug, Clone)]
 pub struct Suspect {
-    /// Its wording's, or less where the line is a warning.
+    /// The wording's confidence, or `Weak` if the line is a warning.
     confidence: Confidence,
-    /// The server went on after saying it.
+    /// The line's level is below error, so the server probably kept running.
     pub is_warning: bool,
     pub clue: Arc<Clue>,
     pub line: Line,
@@ -26,7 +26,8 @@ impl Suspect {
             seen_in
         };
         let clue = classify(&line.text, seen_in)?;
-        // The fatal line beats a warning that the server went on from. A host only quotes a level.
+        // A warning counts as weak, so that a fatal line beats it. Ignore WARN in a host's line: it is
+        // quoted from the server.
         let is_warning = line.channel != Channel::Host
             && is_below_error_level(&line.text)
             && clue.wording.confidence < Confidence::Witnessed
@@ -48,12 +49,12 @@ impl Suspect {
         self.clue.wording.has(flag)
     }
 
-    /// It says more than that something failed.
+    /// Whether the line gives a specific cause, and not only that something failed.
     pub fn names_a_cause(&self) -> bool {
         !self.clue.cause.is_plain()
     }
 
-    /// Makes it the fault's first quote, and its cause the fault's if it names one.
+    /// Makes this line the fault's first quote. If the line names a cause, the fault takes that cause.
     pub fn explain(self, fault: &mut Fault) {
         if self.names_a_cause() || self.clue.cause == fault.cause {
             (fault.cause, fault.wording) = (self.clue.cause, Some(self.clue.wording));
@@ -72,7 +73,8 @@ impl Suspect {
         self.confidence >= Confidence::Strong
     }
 
-    /// The better of two: the surer, the root, the one with more to tell, and then the later.
+    /// Returns the better suspect: by confidence, then by the cause's precedence, then by the amount of
+    /// detail, and then the later line.
     pub fn better(a: Option<Suspect>, b: Option<Suspect>) -> Option<Suspect> {
         match (&a, &b) {
             (Some(first), Some(second)) if first.worth() > second.worth() => a,
@@ -95,7 +97,8 @@ impl Suspect {
     }
 }
 
-/// Whether a line opens with a level such as `WARN`. A word of a path or a longer word is no level.
+/// Whether a line opens with a level below error, such as `WARN`. Part of a path or of a longer word does
+/// not count as a level.
 fn is_below_error_level(line: &str) -> bool {
     let lead = text::whole_words(line, 48).to_ascii_lowercase();
     let words = || lead.split(|c: char| !c.is_ascii_alphanumeric() && !"/_\\".contains(c));

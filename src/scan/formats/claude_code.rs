@@ -62,7 +62,7 @@ const COMPLAINTS: &[&str] = &[
     "Error stack",
 ];
 
-/// Inlined, it compares with constants.
+/// Whether `text` starts with any of `heads`. It is inlined so that the comparisons are with constants.
 #[inline(always)]
 pub fn opens(text: &[u8], heads: &[&str]) -> bool {
     heads
@@ -111,7 +111,7 @@ pub fn read<'a>(entry: &LogEntry<'a>, exchanges: &mut Exchanges) -> Vec<Logged<'
     }
 }
 
-/// What the lines before a dial tell of where it goes.
+/// Reads the URL and the proxy from the lines that Claude Code logs before it connects.
 fn route(entry: &LogEntry, exchanges: &mut Exchanges) -> Option<Remote> {
     if let Some(url) = entry.text.strip_prefix(b"Initializing HTTP transport to ") {
         let url = bytes::text(start(url, 300)).into_owned();
@@ -127,7 +127,7 @@ fn route(entry: &LogEntry, exchanges: &mut Exchanges) -> Option<Remote> {
     Some(Remote { is_proxied: Some(proxy_for(url, variable).is_some()), ..Remote::default() })
 }
 
-/// The steps that went well.
+/// Returns the events of an entry that reports progress, or `None` for any other entry.
 fn progress(text: &[u8]) -> Option<Vec<Logged<'static>>> {
     let bare = Logged::bare;
     let remote = |sends_key| bare(Event::Remote(Remote { sends_key, ..Remote::default() }));
@@ -135,7 +135,7 @@ fn progress(text: &[u8]) -> Option<Vec<Logged<'static>>> {
     Some(if opens(text, &["Starting connection"]) {
         vec![bare(Event::Launched), bare(Event::Asked)]
     } else if opens(text, &["Successfully connected", "Connection established"]) {
-        // A tool list that arrives is not logged, and one that fails is logged after this.
+        // Claude Code logs a tool list only if it fails, and does so later. So assume that it arrived.
         vec![bare(Event::Answered { declares_tools: None }), bare(Event::Listed { tools: None })]
     } else if opens(text, &["Calling MCP tool"]) {
         vec![bare(Event::Called)]
@@ -191,8 +191,8 @@ fn trouble<'a>(entry: &LogEntry<'a>) -> Vec<Logged<'a>> {
     }
 }
 
-/// An entry of a debug log that names no server. Only a known notice counts: the rest is Claude
-/// Code's own business.
+/// Reads an entry of a debug log that names no server. Only a known notice counts, since the rest is not
+/// about MCP servers.
 pub fn read_unnamed<'a>(entry: &LogEntry<'a>) -> Vec<Logged<'a>> {
     let text = super::words(entry);
     notice::read(&text, &notice::subject_in_claude_code(&text)).unwrap_or_default()

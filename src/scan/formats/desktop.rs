@@ -20,7 +20,7 @@ use crate::scan::{AppEvent, EntryKind, Event, Failure, Launcher, LogEntry, Serve
 /// Every entry of Claude Desktop's logs holds one of these: the end of a level such as `[info]`.
 pub const LEVEL_MARKS: [&str; 4] = ["fo]", "rn]", "or]", "ug]"];
 
-/// How the entries that matter open. A paste may have nothing else left of them.
+/// The first words of the entries that matter. A paste may have lost the time and the level before them.
 pub const OPENINGS: &[&str] = &[
     "Message from client: ",
     "Message from server: ",
@@ -37,7 +37,7 @@ pub fn read<'a>(entry: &LogEntry<'a>, exchanges: &mut Exchanges) -> Vec<Logged<'
             exchanges.of(entry.server).read(traffic::parse(message, entry.tail)),
         );
     }
-    // The object that is printed after an entry.
+    // An entry that starts with `{` is the metadata object that Desktop prints after a message.
     if entry.text.starts_with(b"{") {
         let metadata = bytes::text(entry.text);
         let command = std::iter::once(exchanges.of(entry.server).endpoint.clone());
@@ -94,7 +94,7 @@ pub fn read<'a>(entry: &LogEntry<'a>, exchanges: &mut Exchanges) -> Vec<Logged<'
     }
 }
 
-/// The metadata repeats the message with a stack, and the advice is for developers.
+/// Cuts off an entry's metadata, which only repeats the message with a stack, and its advice for developers.
 fn without_trailer(text: &str) -> &str {
     static TRAILERS: LazyLock<[Finder; 5]> = LazyLock::new(|| {
         [
@@ -111,7 +111,7 @@ fn without_trailer(text: &str) -> &str {
         .fold(text, |text, mark| &text[..mark.find(text.as_bytes()).unwrap_or(text.len())])
 }
 
-/// A list of strings as Node.js prints it, unless it was cut short.
+/// Parses a list of strings as Node.js prints it. Returns `None` if the list was cut short.
 fn list(metadata: &str, opening: &str) -> Option<Vec<String>> {
     pattern!(QUOTED = r#"'([^'\n]*)'|"([^"\n]*)""#);
     let printed = between(metadata, opening, "[length]").filter(|it| !it.contains("more item"))?;

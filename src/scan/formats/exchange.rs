@@ -1,4 +1,4 @@
-//! Pairs JSON-RPC replies with their requests, which gives them their meaning.
+//! Pairs JSON-RPC replies with their requests, because only the request says what a reply means.
 
 use super::traffic::{Message, Reply, Request, number_after, revision};
 use super::{Logged, condensed, outcome};
@@ -8,7 +8,7 @@ use crate::rules::causes::Cause;
 use crate::scan::bytes::{self, after, holds, json_field, start};
 use crate::scan::{CallError, Event, Failure, Statement, Step};
 
-/// Of an error, this much is read.
+/// The most bytes of an error that are read.
 const ERROR_BYTES: usize = 2000;
 /// Requests that may wait for their replies at one time.
 const OPEN_REQUESTS: usize = 32;
@@ -89,7 +89,7 @@ impl Exchange {
     }
 }
 
-/// What a reply answers, where the file begins after the request.
+/// Guesses which request a reply answers, for a file that begins after the request.
 fn guess_request(id: Option<u64>, reply: Reply) -> Request {
     match reply {
         Reply::Content | Reply::ErrorContent(..) => Request::Call(None),
@@ -107,7 +107,7 @@ fn guess_request(id: Option<u64>, reply: Reply) -> Request {
     }
 }
 
-/// What was cancelled, where the file begins after the request.
+/// Guesses which request was cancelled, for a file that begins after the request.
 fn guess_cancelled(id: Option<u64>, reason: &str) -> Request {
     match id {
         Some(0) => Request::Handshake(None),
@@ -166,7 +166,8 @@ fn succeeded(request: Request, reply: Reply) -> Option<Logged<'static>> {
     const EMPTY_LIST: &str = "\"tools\":[]";
     let result =
         if let Reply::OtherResult(result) = reply { Some(start(result, 2000)) } else { None };
-    // A host offers the newest revision that it knows, and leaves when it is answered with a newer.
+    // A host offers the newest revision that it knows, and disconnects if the server answers with a newer
+    // one.
     if let (Request::Handshake(Some(offered)), Some(answered)) =
         (request, result.and_then(revision))
         && answered > offered

@@ -24,7 +24,7 @@ const SECOND_LAUNCH: &str = "Not main instance";
 const CONFIG_READ: &str = "Reading claude_desktop_config.json from ";
 const LAUNCH: &str = "Launching MCP Server: ";
 
-/// The quick test that most lines fail.
+/// Whether an entry may concern a server or the app's start. This runs on every line, so it must be fast.
 #[inline]
 pub fn matters(text: &[u8], kind: EntryKind) -> bool {
     let starts = |heads: &[&str]| heads.iter().any(|head| text.starts_with(head.as_bytes()));
@@ -35,7 +35,7 @@ pub fn matters(text: &[u8], kind: EntryKind) -> bool {
         [b'S' | b'N' | b'R' | b'L', ..] => starts(&[APP_START, SECOND_LAUNCH, CONFIG_READ, LAUNCH]),
         _ => false,
     };
-    // At level info, the known notices start so.
+    // At level info, every known notice starts with one of these prefixes.
     let may_notify = kind == EntryKind::Alarm
         || matches!(text, [b'[', b'P' | b'L', ..] | [b'P' | b'R' | b'E', ..]);
     is_event || (may_notify && may_be_notice(text))
@@ -78,7 +78,8 @@ fn about_the_app(text: &str) -> Option<AppEvent> {
     }
 }
 
-/// The wording changes between builds, so one that is not known is reported too.
+/// Reads a `[PluginMcpHostConfig]` entry. The wording changes between builds, so an unknown one is
+/// reported too.
 fn host_config<'a>(text: &str, kind: EntryKind) -> Vec<Logged<'a>> {
     if ["excluded from host bridging", "exclusion override"]
         .iter()
@@ -134,7 +135,8 @@ fn bridge(text: &str) -> Option<(&str, Vec<Event>)> {
     Some((text.strip_prefix(BRIDGE)?.rsplit_once(": ")?.0, vec![LISTED]))
 }
 
-/// A third-party install connects to its administrator's servers itself.
+/// Reads a `[custom3p-mcp]` entry. A third-party install logs these as it connects to its administrator's
+/// servers.
 fn third_party(text: &str) -> Option<(&str, Vec<Event>)> {
     let rest = text.strip_prefix(THIRD_PARTY)?;
     let remote = Event::Remote(Remote::default());

@@ -21,15 +21,15 @@ use super::{
     Summarizer,
 };
 
-/// As much of an entry's text as can be kept.
+/// The most bytes of an entry's text that are kept.
 const ENTRY_BYTES: usize = 1024;
 
 /// An event as a reader gives it, with the words to keep for it.
 #[derive(Debug)]
 pub enum Logged<'a> {
-    /// About the server that the entry's frame names.
+    /// An event of the server that the entry's prefix names.
     Own(Event, Cow<'a, str>),
-    /// About a server that its text names.
+    /// An event of a server that the entry's text names.
     Named(ServerKey, Event, Cow<'a, str>),
     App(AppEvent, Cow<'a, str>),
 }
@@ -97,7 +97,7 @@ fn words<'a>(entry: &LogEntry<'a>) -> Cow<'a, str> {
     bytes::text(bytes::start(entry.text, ENTRY_BYTES))
 }
 
-/// An error on one line, without its stack or the box around it. Of a web page, only the title.
+/// Puts an error on one line, without its stack or the box around it. An HTML page is reduced to its title.
 pub fn condensed(error: &str) -> String {
     let error = &error[..bytes::position(error, "\n    at ").unwrap_or(error.len())];
     let page = ["<!DOCTYPE", "<!doctype", "<html"]

@@ -11,7 +11,8 @@ use crate::rules::causes::{Flag, read_notice};
 use crate::scan::bytes::between;
 use crate::scan::{Launcher, ServerKey};
 
-/// The events of a notice, if `text` is one. `about` is whom it concerns unless it says.
+/// Returns the events of a notice, or `None` if `text` is not a known notice. `about` is the server to
+/// use if the notice names none.
 pub fn read<'a>(text: &str, about: &ServerKey) -> Option<Vec<Logged<'a>>> {
     let clue = read_notice(text)?;
     let launcher = if clue.wording.has(Flag::ClaudeCode) { Launcher::Code } else { Launcher::Pool };
@@ -41,13 +42,14 @@ pub fn subject_in_desktop(text: &str) -> ServerKey {
             .and_then(|found| Some((found.get(1)?.as_str(), found.get(2).map(|m| m.as_str()))))
     };
     let (plugin, server) = plain().or_else(garbled).unzip();
-    // An id holds no space, so one in it comes from a wrapped paste.
+    // A plugin's id has no spaces, so any space in it comes from line wrapping in a paste.
     let plugin = plugin
         .map(|id| if id.starts_with("plugin_") { id.replace(' ', "") } else { id.to_owned() });
     ServerKey { plugin, in_plugin: true, ..ServerKey::new(Launcher::Pool, server.flatten()) }
 }
 
-/// A plugin's notice names the server without its plugin, or not at all.
+/// Returns the server that a notice of Claude Code is about. A plugin's notice may omit the plugin or the
+/// server.
 pub fn subject_in_claude_code(text: &str) -> ServerKey {
     let server =
         text.rsplit_once("MCP server ").and_then(|(_, rest)| Some(rest.split_once(" invalid")?.0));

@@ -69,7 +69,7 @@ pub fn is_unsupported(error: &str) -> bool {
     code(error) == Some(-32601) || error.ends_with("Method not found")
 }
 
-/// How a result that is not flagged as an error opens when it is one.
+/// Prefixes that mark a tool's result as an error even if it lacks the `isError` flag.
 const ERROR_OPENINGS: &[&str] = &[
     "Error:",
     "ERROR:",
@@ -100,7 +100,7 @@ pub fn opens_as_error(text: &[u8]) -> bool {
         && ERROR_OPENINGS.iter().any(|opening| opens_with(text, opening))
 }
 
-/// The wider test, for a result that somebody has picked out: a probe's, or one in a paste.
+/// A looser test than `opens_as_error`, for a result that somebody picked out: a probe's, or one in a paste.
 pub fn may_be_error(text: &str) -> bool {
     pattern!(
         OPENING = r#"(?i)^\W*(?:(?:\w+ ){0,2}(?:\w*error|exception|failed|unauthorized|forbidden)\b[^"]|(?:could not|couldn't|cannot|unable to|invalid|40[13]) )|^\{ ?"(?:errors?": ?["{]|errors": ?\[ ?[{"]|(?:ok|success)": ?false|status": ?"?(?:[45]\d\d|error))"#

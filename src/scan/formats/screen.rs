@@ -44,7 +44,8 @@ pub fn tool_result<'a>(result: &str) -> Vec<Logged<'a>> {
     vec![Logged::Own(event, result.to_owned().into())]
 }
 
-/// A line of a paste that has no frame. Unless it is the host's, it may be a server's stderr.
+/// Reads a pasted line that has no log prefix. Unless it is a known message of a host, it counts as a
+/// server's stderr.
 pub fn loose<'a>(entry: &LogEntry, text: &str) -> Vec<Logged<'a>> {
     let subject = if text.contains("Plugin \"") {
         notice::subject_in_desktop(text)

@@ -20,9 +20,10 @@ pub const OPENING: &[u8] = b"Message from ";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Request {
-    /// With the revision that the host offers.
+    /// An `initialize` request, with the protocol revision that the host offers.
     Handshake(Option<Revision>),
-    /// A probe for the newer revision. An error in reply only makes the host fall back.
+    /// A `server/discover` request, which tests for the newer revision. If it fails, the host just falls
+    /// back.
     Discovery,
     ToolList,
     Call(Option<ToolId>),
@@ -32,7 +33,7 @@ pub enum Request {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Message<'a> {
     Request(Option<u64>, Request),
-    /// The host no longer waits for a request. With the notification's parameters.
+    /// The host cancelled a request. Holds the request's id and the notification's parameters.
     Cancel(Option<u64>, &'a [u8]),
     Reply(Option<u64>, Reply<'a>),
     Other,
@@ -46,7 +47,7 @@ pub enum Reply<'a> {
     ErrorContent(CallError, &'a [u8]),
     OtherResult(&'a [u8]),
     Error(&'a [u8]),
-    /// Newer builds leave the body out.
+    /// A result without its body, which newer builds do not log.
     UnloggedResult,
     UnloggedError(&'a [u8]),
 }
@@ -73,7 +74,7 @@ pub(super) fn number_after(bytes: &[u8], key: &str) -> Option<u64> {
     Some(number(after(bytes, key)?)?.0)
 }
 
-/// A message's own id. It stands before the payload, or is the last one after it.
+/// Returns a message's own id, which is either before the payload or the last `"id"` after it.
 fn id(before_payload: &[u8], tail: &[u8]) -> Option<u64> {
     let last = || {
         let mut colons = memchr::memrchr_iter(b':', tail).take(4);
@@ -153,7 +154,7 @@ fn reply<'a>(body: &'a [u8], tail: &[u8]) -> Message<'a> {
         Some((at, "\"error\":")) => {
             Message::Reply(id(&body[..at], tail), Reply::Error(&body[at..]))
         }
-        // A sender has cut out the rest.
+        // The reply has no `result` key, because whoever sent the log cut it down to the revision.
         None if revision(body).is_some() => Message::Reply(None, Reply::OtherResult(body)),
         _ => Message::Other,
     }

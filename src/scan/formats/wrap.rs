@@ -32,7 +32,7 @@ fn event(record: &Record) -> Event {
         )
     };
     let placeholders = named(|variable| variable.shape == Shape::Placeholder);
-    // An env file may well leave an optional setting empty.
+    // An empty value is a fault only in a credential or an address. Other settings may be optional.
     let absent = named(|Variable { name, shape, .. }| {
         *shape == Shape::Missing
             || (*shape == Shape::Empty && (is_credential(name) || is_address(name)))

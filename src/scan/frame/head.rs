@@ -13,7 +13,8 @@ pub struct Head<'a> {
     pub text: &'a [u8],
 }
 
-/// A `[level] ` at the start, whether it is in capitals as Claude Code writes it, and what follows.
+/// Parses a leading `[level] `. Returns the entry's kind, whether the level is in capitals (as Claude
+/// Code writes it), and the rest of the text.
 #[inline]
 fn level(text: &[u8]) -> Option<(EntryKind, bool, &[u8])> {
     let (kind, length) = match text {
@@ -30,13 +31,14 @@ fn level(text: &[u8]) -> Option<(EntryKind, bool, &[u8])> {
     Some((kind, text[1].is_ascii_uppercase(), text[length..].trim_ascii_start()))
 }
 
-/// The start of a timed line, `2026-09-29T04:39`, as a number that sorts as it does. Where it goes
-/// down, the clock may have been set back.
+/// Returns a line's first 16 bytes, such as `2026-09-29T04:39`, as a number that sorts in time order. If
+/// the number falls from one line to the next, the clock may have been set back.
 pub fn minute_of(line: &[u8]) -> u128 {
     line.first_chunk().map_or(0, |bytes| u128::from_be_bytes(*bytes))
 }
 
-/// A `[name] ` at the start that `accept` likes the rest after. A name may hold brackets itself.
+/// Parses a leading `[name] `, provided that `accept` accepts the text after it. The name may itself hold
+/// brackets.
 fn bracketed<'a, T>(
     text: &'a [u8],
     accept: impl Fn(&'a [u8]) -> Option<T>,
@@ -71,7 +73,7 @@ impl<'a> Head<'a> {
         Some(Head { time: None, launcher: Launcher::Code, kind, server: None, text })
     }
 
-    /// Whether it is an entry of `main.log` that does not matter. Its time is not read.
+    /// Whether `line` is an entry of `main.log` that can be skipped. For speed, its time is not parsed.
     pub fn is_uneventful(line: &[u8]) -> bool {
         let Some((time, [b' ', rest @ ..])) =
             line.split_first_chunk::<{ "2026-08-29 11:20:31".len() }>()

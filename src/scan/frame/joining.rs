@@ -7,7 +7,7 @@ use crate::scan::{EntryKind, Launcher, LogEntry};
 
 /// The most bytes that one entry is joined from.
 const JOINED_BYTES: usize = 8 * 1024;
-/// The most lines, for an entry of `main.log`.
+/// The most lines that one entry of `main.log` is joined from.
 const MAIN_LINES: usize = 8;
 
 /// An entry whose end has not been seen yet.
@@ -25,7 +25,8 @@ pub struct Pending {
 pub enum Joined {
     /// An entry of `main.log` that spans lines, or that was wrapped.
     Main,
-    /// An object that Desktop prints after an entry. It explains nothing, and may list arguments.
+    /// An object that Desktop prints after an entry. It explains no failure, but may list the server's
+    /// arguments.
     Metadata,
     /// A failure in a debug log, whose reason may be in a page or a dump under it.
     Debug,
@@ -40,12 +41,13 @@ impl Framer {
         self.pending = Some(Pending { joined, number, time, kind, server, text, lines: 1 });
     }
 
-    /// A message of Claude Code's that goes on in the lines under it.
+    /// Holds back a message of Claude Code, so that the lines under it can be joined to it.
     pub fn hold_message(&mut self, entry: &LogEntry) {
         self.hold(Joined::Debug, entry);
     }
 
-    /// Adds a line to the pending entry, or else ends that entry.
+    /// Adds a line to the pending entry and returns true. If the line does not belong to it, ends the
+    /// entry and returns false.
     pub fn continue_pending(&mut self, line: &[u8]) -> bool {
         let Some(pending) = &mut self.pending else { return false };
         let text = line.trim_ascii();
@@ -96,7 +98,7 @@ impl Framer {
             Joined::Main => self.out.read(LogEntry { launcher: Launcher::Pool, ..entry }),
             Joined::Debug => self.out.read(entry),
             Joined::ArrayItem if lines > 1 || kind == EntryKind::Info => self.json_entry(entry),
-            // A lone "error" member is rather part of some error's body.
+            // An "error" member with no time or session after it is probably part of an error's body.
             Joined::ArrayItem if self.speaker.is_some() => self.stderr(&text, number),
             Joined::ArrayItem => self.out.read(LogEntry {
                 launcher: Launcher::Unknown,

@@ -11,7 +11,7 @@ use crate::scan::bytes::{after, holds, json_field, json_string, start};
 use crate::scan::{EntryKind, Launcher, LogEntry, record};
 
 impl Framer {
-    /// Reads a line of `mcp-logs` or of `wrap`'s record, if it is one.
+    /// Reads a line of `mcp-logs` or a record of `wrap`. Returns false if the line is neither.
     pub fn json(&mut self, text: &[u8], number: u64) -> bool {
         let text = text.trim_ascii_start();
         let entry = LogEntry {
@@ -33,7 +33,7 @@ impl Framer {
         let (is_whole, body) =
             body.strip_prefix(b"{").map_or((false, body), |body| (true, body.trim_ascii_start()));
         let member = |key: &str| {
-            // Claude Code writes the message first. A tool that sorts keys does not.
+            // Claude Code writes the message's key first, but another tool may have sorted the keys.
             let elsewhere =
                 || after(body, key).filter(|_| is_whole && holds(body, "\"sessionId\":"));
             body.strip_prefix(key.as_bytes()).or_else(elsewhere)
@@ -69,7 +69,7 @@ impl Framer {
     pub(super) fn json_entry(&mut self, entry: LogEntry<'_>) {
         self.tick(entry.number, entry.time);
         let topic = self.topic.as_ref().map(|(_, server)| server.as_str());
-        // What `/bug` attaches has this form too, and holds Claude Code's own errors.
+        // The attachment of `/bug` has this form too, but holds errors that are not about MCP.
         let is_bug_report = topic.is_none()
             && self.out.summarizer.file.session.is_none()
             && entry.kind == EntryKind::Alarm;

@@ -18,7 +18,7 @@ use crate::rules::causes::may_be_notice_of_claude_code;
 /// A kind of line that tends to come in long runs.
 #[derive(Debug, Clone, Copy)]
 pub enum Run {
-    /// Entries of `main.log` on other matters.
+    /// Entries of `main.log` that concern neither a server nor the app's start.
     OtherMatters,
     /// One server's JSON-RPC messages, whose text starts at this byte.
     Traffic(usize),
@@ -32,10 +32,10 @@ pub struct Framer {
     pub out: EntryReader,
     /// The server that the file, or a heading in it, is about.
     pub topic: Option<(Launcher, String)>,
-    /// Whose stderr a line without a frame is.
+    /// The server to which a line without a log prefix is attributed, as its stderr.
     pub speaker: Option<(Launcher, Option<String>)>,
     pending: Option<Pending>,
-    /// The latest metadata, which is the same at every start.
+    /// The latest metadata object. Desktop repeats it at every start, and a repeat is skipped.
     metadata: Vec<u8>,
 }
 
@@ -56,7 +56,7 @@ impl Framer {
         self.out.summarizer.finish()
     }
 
-    /// Takes a line as a host wrote it.
+    /// Reads one line of an unedited log. Returns the kind of run that the line may begin.
     pub fn line(&mut self, line: RawLine) -> Option<Run> {
         let head = Head::timed(line.head).or_else(|| Head::untimed_debug(line.head));
         if let Some(head) = head.filter(|head| !self.is_servers_own(head)) {
@@ -74,8 +74,8 @@ impl Framer {
         None
     }
 
-    /// Claude Desktop copies stderr into its log as it is, and a server's own log lines can look
-    /// like any host's.
+    /// Whether a line that looks like a host's entry is really the server's stderr. Claude Desktop copies
+    /// stderr into its log unchanged, and a server may log in any format.
     fn is_servers_own(&self, head: &Head) -> bool {
         let is_desktops = match head.launcher {
             Launcher::Chat => {
@@ -136,7 +136,7 @@ impl Framer {
     }
 
     fn debug_entry(&mut self, entry: LogEntry) {
-        // A message with line breaks is quoted whole.
+        // Claude Code writes a message with line breaks as one JSON string.
         let unquoted =
             entry.text.starts_with(b"\"MCP server").then(|| json_string(entry.text)).flatten();
         let text = unquoted.as_ref().map_or(entry.text, |text| text.as_bytes());
@@ -171,7 +171,7 @@ impl Framer {
         }
     }
 
-    /// Takes a line without a frame as the speaker's stderr, dated by the entry before it.
+    /// Reads a line without a log prefix as the stderr of `speaker`, with the time of the entry before it.
     pub fn stderr(&mut self, text: &[u8], number: u64) {
         if let Some((launcher, server)) =
             self.speaker.as_ref().filter(|_| !text.trim_ascii().is_empty())

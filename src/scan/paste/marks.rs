@@ -10,7 +10,7 @@ use crate::scan::{EntryKind, Launcher};
 pub struct StatusLine<'a> {
     pub server: Option<&'a str>,
     pub url: Option<&'a str>,
-    /// Without the command, whose arguments may be secret.
+    /// The status alone. The command is left out, because its arguments may be secret.
     pub text: &'a str,
 }
 
@@ -60,7 +60,7 @@ pub fn called_server(text: &str) -> Option<&str> {
     Some(name.trim())
 }
 
-/// An entry whose time was left out or masked.
+/// Parses the start of an entry whose time was left out or masked.
 pub fn untimed_head(line: &[u8]) -> Option<Head<'_>> {
     let line = line.trim_ascii_start();
     let is_masked_time = |byte: &&u8| byte.is_ascii_digit() || b"TZXx*:.- ".contains(byte);
@@ -81,7 +81,7 @@ pub fn untimed_head(line: &[u8]) -> Option<Head<'_>> {
     }
 }
 
-/// One of Claude Desktop's entries with only scraps of its frame, or one of its pop-ups.
+/// Parses an entry of Claude Desktop that has lost part of its prefix, or the text of one of its pop-ups.
 fn frameless_head(line: &str) -> Option<Head<'_>> {
     pattern!(
         SCRAPS = r"^(?:[0-9TZ:.+s -]|\[(?:info|warn|error|[0-9TZ:.-]+)\]|\[(?<name>[^\]]{1,100})\]|MCP (?<popup>[^:]{1,100}): )*$"
@@ -98,7 +98,8 @@ fn frameless_head(line: &str) -> Option<Head<'_>> {
     head(scraps.name("name").or(scraps.name("popup")).map(|name| name.as_str()), &line[at..])
 }
 
-/// Many programs print "Connection failed". Claude Code goes on with a code or a time.
+/// Whether a failure is worded as Claude Code words it. Many programs print "Connection failed", but
+/// Claude Code follows that with a code or a duration.
 pub fn is_claude_codes_wording(failure: &str) -> bool {
     let rest = failure.strip_prefix("Connection failed");
     rest.is_none_or(|rest| {

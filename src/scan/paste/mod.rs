@@ -1,6 +1,6 @@
-//! The front end for what people paste: logs that are quoted, wrapped or cut, among prose and what
-//! Claude showed on the screen. It gives ordinary entries. What is said here of prose holds for no
-//! log.
+//! The front end for what people paste: logs that are quoted, wrapped or cut, among prose and what Claude
+//! showed on the screen. It turns a paste into ordinary entries. Its rules for prose are never applied to
+//! a log file.
 
 mod marks;
 mod wrapping;
@@ -21,11 +21,11 @@ use super::{EntryKind, Launcher, LogEntry, LogSource, Stream, Summary, record};
 use crate::base::time::Time;
 use crate::rules::causes::{is_prose, may_be_notice};
 
-/// A tool's result that opens with none of these is data, such as a list of bug titles.
+/// A tool's result whose first line has none of these words is data, such as a list of bug titles.
 const TROUBLE: &[&str] =
     &["error", "fail", "exception", "traceback", "unable", "could not", "cannot", "❌"];
 
-/// Whether a text that opens so was put together by a person, rather than written by a host.
+/// Whether a text that starts with `opening` was put together by a person, rather than written by a host.
 pub fn is_paste(source: &LogSource, opening: &str) -> bool {
     let first = opening.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
     if first.contains('\r') {
@@ -61,7 +61,7 @@ fn has_dressed_entry(text: &str) -> bool {
     matches!(wrapping::with_plain_spaces(text), Cow::Owned(plain) if entries(&plain) > entries(text))
 }
 
-/// A line that no host writes.
+/// Whether a line shows that the text is a paste, because no host writes such a line to a log.
 fn is_mark(line: &str) -> bool {
     let is_entry = Head::timed(line.as_bytes()).is_some();
     !is_entry
@@ -75,7 +75,8 @@ fn is_mark(line: &str) -> bool {
             || is_prose(line))
 }
 
-/// Whether some of a text is Claude Code's debug log, whose errors are then its own.
+/// Whether the text includes a debug log of Claude Code. If so, its `[ERROR]` lines are not a server's
+/// stderr.
 fn holds_debug_log(text: &str) -> bool {
     text.contains("[DEBUG] ") || text.contains("[ERROR] MCP server \"")
 }
@@ -88,7 +89,7 @@ pub fn read(
     configs: &[RangeInclusive<usize>],
 ) -> (Summary, io::Result<()>) {
     let mut paste = Paste {
-        // When a paste was saved says nothing of when its lines were written.
+        // Drop the file's date: when a paste was saved says nothing of when its lines were logged.
         framer: Framer::new(&LogSource { date: None, ..source.clone() }),
         holds_debug_log: holds_debug_log(opening),
         heading: None,
@@ -106,7 +107,8 @@ pub fn read(
     (paste.framer.finish(), outcome)
 }
 
-/// An excerpt of a server's log may begin with its stderr, which runs straight into an entry.
+/// Returns the server of the paste's first Desktop entry. An excerpt may begin with that server's stderr,
+/// directly above the entry.
 fn opening_speaker(opening: &str) -> Option<&str> {
     let is_joined =
         |line: &&str| !line.trim().is_empty() && !wrapping::is_break(line.trim().as_bytes());
@@ -125,13 +127,13 @@ struct Paste {
     skipping: Skipping,
 }
 
-/// Lines under way that say nothing of any server.
+/// The kind of lines that are being skipped, because they say nothing of any server.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Skipping {
     Nothing,
     /// A transcript's result that is plain data, or belongs to a tool that is no MCP server's.
     OtherResult,
-    /// The rest of one of Claude Code's own entries.
+    /// The remaining lines of an entry of Claude Code that names no server.
     OwnEntry,
 }
 
@@ -178,7 +180,7 @@ impl Paste {
         {
             let is_claude_codes = self.holds_debug_log || matches!(head.time, Some(Time::Utc(_)));
             if self.framer.is_in_desktop_log() || !is_claude_codes {
-                // It is a server's own log line.
+                // The line only looks like Claude Code's. A server logged it.
                 self.framer.flush();
                 return self.unframed(line);
             }
@@ -254,7 +256,7 @@ impl Paste {
         }
     }
 
-    /// Whether the line was a server's status, in a list or under a heading.
+    /// Reads a server's status, in a list or under a heading. Returns false if the line is not a status.
     fn status(&mut self, number: u64, line: &str) -> bool {
         if line.starts_with("Scope:") || line.starts_with("Status:") {
             self.heading = self.framer.topic.take().map(|(_, name)| name).or(self.heading.take());
@@ -271,7 +273,7 @@ impl Paste {
         self.framer.speaker = None;
         self.listed = server.map(str::to_owned).or(self.listed.take());
         if text.is_empty() {
-            // The issue stands on the lines below.
+            // The label has no text, so the issue is on the lines below it.
             let (launcher, kind, server) = (Launcher::Code, EntryKind::Status, heading.as_deref());
             self.framer.hold_message(&LogEntry {
                 number,
@@ -292,7 +294,7 @@ impl Paste {
         true
     }
 
-    /// Whether the line was a call in a transcript, or the first line of its result.
+    /// Reads a call in a transcript, or the first line of its result. Returns true if that handled the line.
     fn transcript(&mut self, number: u64, line: &str) -> bool {
         if let Some(server) = marks::called_server(line) {
             (self.framer.speaker, self.heading) = (None, Some(server.to_owned()));
@@ -323,7 +325,7 @@ impl Paste {
             Some(server) => {
                 self.give(number, Launcher::Code, EntryKind::ToolResult, Some(&server), result)
             }
-            // With no call above it, it is a command's output or Claude Code's own error.
+            // A result with no call above it is a command's output or Claude Code's own error.
             None if self.status(number, result) => {}
             None => self.give(number, Launcher::Code, EntryKind::Loose, None, result),
         }
@@ -335,7 +337,7 @@ impl Paste {
         }
     }
 
-    /// Whether the line names the file or the server that the next lines are about.
+    /// Reads a heading that names the file or the server of the next lines. Returns false for any other line.
     fn heading_line(&mut self, line: &str) -> bool {
         if let Some(file) = line.strip_prefix("==> ").and_then(|rest| rest.strip_suffix("<==")) {
             self.framer.topic = LogSource::new(file.trim_end()).topic;

@@ -27,7 +27,7 @@ pub fn unquote(line: &[u8]) -> &[u8] {
     after_grep_prefix(body).unwrap_or(text)
 }
 
-/// `path:12:`, `path-12-`, `path:`, `12:` or, from `cat -n`, `12` and a tab.
+/// Strips a prefix of `grep` (`path:12:`, `path-12-`, `path:` or `12:`) or of `cat -n` (`12` and a tab).
 fn after_grep_prefix(line: &[u8]) -> Option<&[u8]> {
     let after_number = |text: &'_ [u8]| {
         let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
@@ -68,7 +68,7 @@ pub fn unescape(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// The text without a terminal's colours, and with plain spaces for those of a mailer or a web page.
+/// Removes a terminal's colours, and replaces the no-break spaces of a mailer or a web page with plain ones.
 pub fn with_plain_spaces(text: &str) -> Cow<'_, str> {
     let text = text::strip_ansi(text);
     if text.contains('\u{a0}') { text.replace('\u{a0}', " ").into() } else { text }
@@ -92,7 +92,7 @@ pub fn heading(text: &str) -> Option<&str> {
     .then_some(name)
 }
 
-/// The entries of a line into which a paste collapsed several. A log that a JSON string quotes is not split.
+/// Splits a line in which a paste has run several entries together. A log inside a JSON string is not split.
 pub fn split_collapsed(line: &str) -> Vec<&str> {
     pattern!(
         ENTRY = r#" [0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9:.]{8,12}Z? \[|[ ,]\{"(?:error|debug)":""#
@@ -115,7 +115,7 @@ pub fn split_collapsed(line: &str) -> Vec<&str> {
     if pieces.len() == 1 { pieces } else { pieces.into_iter().flat_map(split_off_stderr).collect() }
 }
 
-/// Stderr has no prefix, so it shows only as what follows the end of an entry.
+/// Splits off stderr that follows an entry. Stderr has no prefix, so it is found by where the entry ends.
 fn split_off_stderr(piece: &str) -> Vec<&str> {
     pattern!(END = r#"(?:"id":[0-9]+|metadata: undefined )\} ([^{ ])"#);
     let stderr = END.captures(piece).and_then(|found| found.get(1)).map(|first| first.start());

@@ -13,7 +13,7 @@ use crate::base::time::Time;
 use crate::config::Shape;
 
 const VERSION: u32 = 1;
-/// How each line starts, by which it is known under any file name.
+/// The start of every record, by which it is recognised under any file name.
 pub const OPENING: &str = "{\"mcpwhy_wrap\":";
 
 #[derive(Serialize, Deserialize)]

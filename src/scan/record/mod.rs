@@ -12,9 +12,9 @@ use crate::config::Shape;
 pub struct Record {
     pub time: Time,
     pub server: String,
-    /// Claude Code launched it.
+    /// Claude Code launched the server.
     pub claude_code: bool,
-    /// It was launched as a plugin's server.
+    /// The server was launched as part of a plugin.
     pub plugin: bool,
     pub variables: Vec<Variable>,
     /// Why the server was not launched.
@@ -24,13 +24,13 @@ pub struct Record {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Variable {
     pub name: String,
-    /// What the server gets.
+    /// The shape of the value that the server receives.
     pub shape: Shape,
-    /// In characters, where it is set.
+    /// The value's length in characters, if the variable is set.
     pub length: Option<usize>,
     /// The names in its placeholders.
     pub refers_to: Vec<String>,
-    /// What the host gave, where the env file replaced it.
+    /// The shape of the value that the host gave, if the env file replaced that value.
     pub arrived: Option<Shape>,
 }
 
