@@ -1,12 +1,12 @@
 #![no_main]
 
 use mcpwhy::config::Json;
-use mcpwhy::launch::probe::{Message, answer, next_event};
+use mcpwhy::launch::probe::{Message, answer, EventStream};
 use mcpwhy::rules::hosts::{Host, tools};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let mut stream = data;
-    while next_event(&mut stream).is_some() {}
+    EventStream::new(&mut stream).for_each(drop);
     let text = String::from_utf8_lossy(data);
     let _ = Message::parse(&text).map(Message::is_request);
     let _ = Json::parse(&text).map(|tool| tools::why_withheld(Host::ClaudeCode, "a", tool));

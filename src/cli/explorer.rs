@@ -41,8 +41,7 @@ pub fn linger(context: Context, paths: &[PathBuf], diagnosed: Exit) {
     let mut exit = diagnosed;
     if paths.is_empty() && exit == Exit::Problems {
         let fix = || fix::run(context, &fix::Arguments::default());
-        exit =
-            offer("Mend what can be mended? Each edit is shown first.", true, &fix).unwrap_or(exit);
+        exit = offer("Fix it now? Each edit is shown first.", true, &fix).unwrap_or(exit);
     }
     if paths.is_empty() && exit != Exit::Fine {
         let all = probe::Arguments { all: true, ..Default::default() };

@@ -20,7 +20,9 @@ pub use inspect::inspect;
 pub use inventory::{DesktopConfig, Inventory};
 pub use located::MachineLogs;
 pub use plugins::{Assumption, Plugins};
-pub use probe::{Caveat, Probe, ProbeStep, Probed, StepOutcome, StepResult};
+pub use probe::{
+    Caveat, FailedCall, OfferedTool, Probe, ProbeStep, Probed, StepOutcome, StepResult,
+};
 
 use crate::base::time::Time;
 use crate::locate::{Locator, Machine};

@@ -5,6 +5,7 @@ use std::time::Duration;
 use crate::base::App;
 use crate::config::Server;
 use crate::rules::hosts::Host;
+use crate::scan::ToolId;
 
 #[derive(Debug, Clone, Default)]
 pub struct Probe {
@@ -20,9 +21,32 @@ impl Probe {
             .find(|probed| probed.key == server.key() && probed.app == server.owner.app)
     }
 
+    /// A probe that called nothing cannot clear a server whose latest calls failed under its host.
+    pub fn recall(&mut self, failed_calls: &[FailedCall]) {
+        for probed in &mut self.servers {
+            let is_its = |call: &&FailedCall| call.key == probed.key && call.app == probed.app;
+            let Some(FailedCall { tool, .. }) = failed_calls.iter().find(is_its) else { continue };
+            let failed =
+                probed.offered.iter().find(|it| Some(ToolId::of(it.name.as_bytes())) == *tool);
+            let tools = failed.map_or_else(|| probed.harmless_tools(), |tool| vec![tool.clone()]);
+            for caveat in
+                probed.caveats.iter_mut().filter(|it| matches!(it, Caveat::NothingCalled(_)))
+            {
+                *caveat = Caveat::CallFailsInLog(tools.clone());
+            }
+        }
+    }
+
     pub fn has_gap(&self) -> bool {
         self.servers.iter().flat_map(|probed| &probed.caveats).any(Caveat::is_gap)
     }
+}
+
+/// A server whose host has logged a current fault of a call.
+pub struct FailedCall {
+    pub key: String,
+    pub app: Option<App>,
+    pub tool: Option<ToolId>,
 }
 
 #[derive(Debug, Clone)]
@@ -30,16 +54,47 @@ pub struct Probed {
     key: String,
     app: Option<App>,
     pub tools: Option<usize>,
+    pub offered: Vec<OfferedTool>,
     pub caveats: Vec<Caveat>,
+    /// The last step that passed.
+    pub passed: Option<ProbeStep>,
+    /// The number of processes that were started, or of connections that were opened.
+    pub launches: usize,
 }
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct OfferedTool {
+    pub name: String,
+    pub is_read_only: bool,
+    /// The names of the arguments that a call must have.
+    pub required: Vec<String>,
+}
+
+/// At most this many tools are suggested for a call.
+const SUGGESTED_TOOLS: usize = 3;
 
 impl Probed {
     pub fn new(server: &Server) -> Probed {
-        Probed { key: server.key(), app: server.owner.app, tools: None, caveats: Vec::new() }
+        Probed {
+            key: server.key(),
+            app: server.owner.app,
+            tools: None,
+            offered: Vec::new(),
+            caveats: Vec::new(),
+            passed: None,
+            launches: 0,
+        }
+    }
+
+    /// A few read-only tools, those with the fewest required arguments first.
+    pub fn harmless_tools(&self) -> Vec<OfferedTool> {
+        let mut tools: Vec<_> = self.offered.iter().filter(|tool| tool.is_read_only).collect();
+        tools.sort_by_key(|tool| tool.required.len());
+        tools.into_iter().take(SUGGESTED_TOOLS).cloned().collect()
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ProbeStep {
     Launch,
     Handshake,
@@ -85,9 +140,16 @@ pub enum Caveat {
     SignInIsSound,
     /// It declares tools and lists none. Some SDKs declare them for every server.
     OnlyPromptsOrResources,
-    /// These two hold a tool that is harmless to call.
-    NothingCalled(Option<String>),
-    NoSuchTool(Option<String>),
+    /// These two hold tools that are harmless to call.
+    NothingCalled(Vec<OfferedTool>),
+    NoSuchTool(Vec<OfferedTool>),
+    /// Nothing was called, and the host's log has a current fault of a call. Holds the tool that
+    /// failed, or else tools that are harmless to call.
+    CallFailsInLog(Vec<OfferedTool>),
+    /// The tool wants an answer from the user or the model.
+    AsksTheUser,
+    /// The extension runs on this program, which Claude Desktop brings and this machine lacks.
+    BuiltInRuntime(String),
     CallFailed {
         has_wrong_arguments: bool,
     },
@@ -98,8 +160,8 @@ pub enum Caveat {
     WorksNow,
     /// A result that is not flagged as an error may be one.
     DoubtfulResult,
-    /// TLS failed here, and the host has more roots than the system.
-    ExtraRoots,
+    /// TLS failed here, and this variable changes TLS for the host.
+    TlsSetting(&'static str),
     WorksInShell {
         is_narrowed: bool,
     },

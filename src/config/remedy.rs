@@ -59,6 +59,8 @@ pub enum Change {
     Remove(Slot),
     /// One of the entry's keys, and its right name.
     RenameKey(String, &'static str),
+    /// The entry has this key twice. The two objects become one, and the later value of a name stays.
+    JoinDoubled(&'static str),
     /// A variable under `env`, and its right name.
     RenameVariable(String, String),
     RemoveArguments(Range<usize>),

@@ -87,8 +87,8 @@ pub fn explain(document: &Document, error: &serde_json::Error) -> Flaw {
     Flaw { remedy, ..document.flaw(at, FlawKind::NotJson(mistake)) }
 }
 
-/// The text as valid JSON, if each of its mistakes has one plain mend. A comment is somebody's
-/// work, and a bracket may be missing anywhere, so those are left.
+/// The text as valid JSON, if each of its mistakes has one plain mend. A bracket may be
+/// missing anywhere, so that mistake is left.
 pub fn mended(text: &str) -> Option<String> {
     const MISTAKES: usize = 100;
     let mut document = Document::new("", text);
@@ -105,6 +105,7 @@ pub fn mended(text: &str) -> Option<String> {
 fn plain_mend(document: &Document, error: &serde_json::Error) -> Option<(Range<usize>, String)> {
     pattern!(CURLY = r#"^[“„”"]([^“„”"\n]*)[“”"]"#);
     pattern!(WINDOWS_PATH = r#"^(?:[^"\\\n]*=)?(?:[A-Za-z]:|\.|%[A-Za-z]+%)\\[^"\n]*[^"\\\n]""#);
+    pattern!(COMMENT = r"^(?:(?://|#)[^\r\n]*|/\*(?s:.*?)\*/)");
     pattern!(NETWORK_PATH = r"[;,= ]\\\\");
     let text = &document.text;
     let at = document.offset_of(error.line(), error.column());
@@ -123,6 +124,10 @@ fn plain_mend(document: &Document, error: &serde_json::Error) -> Option<(Range<u
         Some((start..start + path.len(), path.replace(r"\\", "\\").replace('\\', r"\\")))
     } else if let Some(found) = CURLY.captures(rest).filter(|_| !rest.starts_with('"')) {
         Some((at..at + found[0].len(), format!("\"{}\"", &found[1])))
+    } else if let Some(comment) =
+        COMMENT.find(rest).filter(|_| !reason.starts_with("control character"))
+    {
+        Some((before.len()..at + comment.end(), String::new()))
     } else if before.ends_with(',') && rest.starts_with(['}', ']']) {
         Some((before.len() - 1..before.len(), String::new()))
     } else if let Some(space) = odd_space {

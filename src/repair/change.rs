@@ -40,6 +40,15 @@ pub fn edits_of(server: &Server, change: &Change) -> Option<Vec<Edit>> {
         Change::RenameVariable(old, new) => {
             Edit::Rename(vec!["env".to_owned(), old.clone()], new.clone())
         }
+        Change::JoinDoubled(key) => {
+            let moved = server.entry.value()?.members_of(key).into_iter();
+            let moved = moved.map(|it| {
+                Edit::SetText(vec![(*key).to_owned(), it.name], it.value.raw().to_owned())
+            });
+            return Some(
+                [Edit::Remove(keys_of(&Slot::Key(key)))].into_iter().chain(moved).collect(),
+            );
+        }
         Change::Remove(slot) => Edit::Remove(keys_of(slot)),
         Change::InsertArguments(index, words) => {
             Edit::Insert(vec!["args".to_owned()], *index, words.clone())

@@ -37,7 +37,7 @@ pub struct Applied {
     pub edited_files: EditedFiles,
     /// What the user must agree to: the plan's own consents, and those for the secrets that were written.
     pub consents: Vec<Consent>,
-    /// The name and the text of each entry that was moved or approved.
+    /// The name and the text of each entry that was changed, moved or approved.
     pub entries: Vec<(String, String)>,
 }
 
@@ -271,7 +271,9 @@ impl<'a> Editor<'a> {
         resolved
             .into_iter()
             .flat_map(|it| it.edits)
-            .try_for_each(|edit| self.edit(&file, edit.under(&entry)))
+            .try_for_each(|edit| self.edit(&file, edit.under(&entry)))?;
+        self.entries.extend(self.at(&file, &entry)?.map(|text| (server.name.clone(), text)));
+        Ok(())
     }
 
     /// A local-scope entry starts without approval, so only a server that has it is copied.

@@ -9,6 +9,7 @@ mod edited;
 mod editor;
 mod entry;
 mod exposure;
+pub mod guesses;
 mod lock;
 pub mod plugin;
 

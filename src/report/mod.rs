@@ -39,3 +39,8 @@ pub fn headline(
 ) -> String {
     words::Writer::for_user(case, &assessment.subject, finding, redactor).worded().message
 }
+
+/// One report for the probes of several hosts. The worst verdict counts.
+pub fn of_probes(reports: Vec<Redacted<Report>>) -> Option<Redacted<Report>> {
+    reports.into_iter().reduce(|all, next| all.join(next, Report::with))
+}

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::FixText;
 use crate::base::time::Time;
-use crate::base::{App, Os, Unread};
+use crate::base::{App, Os, Unread, text};
 use crate::config::Excerpt;
 use crate::correlate::{Basis, Severity, State, Verdict};
 use crate::rules::causes::Cause;
@@ -44,6 +44,36 @@ pub struct Report {
     /// It is a diagnosis, and no probe or check.
     #[serde(skip)]
     pub is_of_logs: bool,
+}
+
+impl Report {
+    /// Adds what a probe for another host showed. Cowork's two hosts often show the same, which stands once.
+    pub(super) fn with(mut self, other: Report) -> Report {
+        if other.verdict < self.verdict {
+            (self.verdict, self.summary) = (other.verdict, other.summary);
+        }
+        for finding in other.findings {
+            if !self
+                .findings
+                .iter()
+                .any(|it| it.app == finding.app && it.message == finding.message)
+            {
+                self.findings.push(finding);
+            }
+        }
+        self.findings.sort_by_key(|finding| !finding.is_live());
+        for server in other.servers {
+            match self.servers.iter_mut().find(|it| it.app == server.app && it.name == server.name)
+            {
+                Some(known) if server.stage < known.stage => *known = server,
+                Some(_) => {}
+                None => self.servers.push(server),
+            }
+        }
+        self.notes = text::distinct(self.notes.into_iter().chain(other.notes));
+        self.requests = text::distinct(self.requests.into_iter().chain(other.requests));
+        self
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
@@ -85,6 +115,9 @@ pub struct WordedFinding {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     #[schemars(default)]
     pub fixable: bool,
+    /// The command line that applies it.
+    #[serde(skip)]
+    pub fix_command: String,
     /// How often and when, in words.
     #[serde(skip)]
     pub when: String,

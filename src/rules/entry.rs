@@ -194,11 +194,14 @@ fn command(server: &Server, entry: Json) -> Option<Flaw> {
     match entry.get("command").map(|json| (json, json.string())) {
         Some((_, Some(command))) if !command.is_empty() => None,
         Some((json, Some(_))) => Some(refused(server, json.span().start, FlawKind::EmptyCommand)),
-        Some((json, None)) => Some(refused(
-            server,
-            json.span().start,
-            FlawKind::CommandIsNoText { found: json.kind() },
-        )),
+        Some((json, None)) => {
+            let flaw = refused(
+                server,
+                json.span().start,
+                FlawKind::CommandIsNoText { found: json.kind() },
+            );
+            Some(Flaw { remedy: command_apart_from_arguments(entry, json), ..flaw })
+        }
         None if entry.members().iter().any(|member| member.value.get("command").is_some()) => {
             let names = entry.members().into_iter().map(|member| member.name).collect();
             let is_a_map = entry.members().iter().all(|member| member.value.is_object())
@@ -207,9 +210,23 @@ fn command(server: &Server, entry: Json) -> Option<Flaw> {
                 Remedy::out_of_entry(&server.name, names, server.owner.scope).filter(|_| is_a_map);
             Some(Flaw { remedy, ..refused(server, 0, FlawKind::HoldsOtherServers) })
         }
-        None if entry.get("serverUrl").is_some() => Some(refused(server, 0, FlawKind::ServerUrl)),
+        None if entry.get("serverUrl").is_some() => {
+            let flaw = refused(server, 0, FlawKind::ServerUrl);
+            Some(flaw.mended_by(Change::RenameKey("serverUrl".to_owned(), "url")))
+        }
         None => Some(refused(server, 0, FlawKind::NoCommand)),
     }
+}
+
+/// OpenCode has the program and its arguments in one list.
+fn command_apart_from_arguments(entry: Json, command: Json) -> Option<Remedy> {
+    let words: Vec<String> =
+        command.items().into_iter().map(Json::string).collect::<Option<_>>()?;
+    let (program, arguments) = words.split_first().filter(|_| entry.get("args").is_none())?;
+    Some(Remedy::Entry(vec![
+        Change::set(Part::Command, program),
+        Change::set_key("args", arguments),
+    ]))
 }
 
 fn value_types(server: &Server, entry: Json) -> Option<Flaw> {

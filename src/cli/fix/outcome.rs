@@ -13,14 +13,14 @@ use crate::report::redact::Redactor;
 use crate::report::{self, render};
 use crate::scan::Stage;
 
-/// Each server that was edited, with how far it got in a probe that settled the matter.
+/// Each server that was edited or tried, with how far it got in a trial that settled the matter.
 pub type Results = BTreeMap<(String, App), Option<Stage>>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Ending {
-    /// A probe got as far as a successful call.
+    /// A trial got as far as a successful call.
     CallWorks,
-    /// A probe got as far as the tool list, which is past the step that had failed.
+    /// A trial got as far as the tool list, which is past the step that had failed.
     Connects,
     /// It was not tried, or not as far as the step that had failed.
     Edited,
@@ -39,9 +39,11 @@ pub fn conclude(
     if diagnosis.unmatched.is_some() {
         return context.show(&report::of_diagnosis(case, &diagnosis, redactor, None));
     }
+    diagnosis.assessments.iter_mut().for_each(|each| drop_disproved(each, results));
     let endings = endings(&diagnosis.assessments, results);
-    let unasked = Diagnosis::of(case, &Filter { server: None, ..filter }).open_faults().count()
-        - diagnosis.open_faults().count();
+    let count_faults = |filter: &Filter| Diagnosis::of(case, filter).open_faults().count();
+    let unasked = count_faults(&Filter { server: None, ..filter.clone() })
+        .saturating_sub(count_faults(&filter));
     diagnosis.assessments.iter_mut().for_each(|each| each.findings.retain(Finding::needs_mending));
     let left = report::of_diagnosis(case, &diagnosis, redactor, None);
     let unread: Vec<_> = left.unread.iter().filter(|unread| unread.is_gap).collect();
@@ -62,7 +64,7 @@ pub fn conclude(
     let has = |wanted| endings.values().any(|ending| *ending == wanted);
     let is_broken = has(Ending::Left) || !left.findings.is_empty();
     let last = match left.findings.len() {
-        0 if is_broken => "A server still fails after its edit.".to_owned(),
+        0 if is_broken => "A server still fails.".to_owned(),
         0 if unasked > 0 => format!(
             "No fault of this server is left. The other servers have {}; `mcpwhy` shows them.",
             text::count(unasked, "fault")
@@ -71,6 +73,7 @@ pub fn conclude(
         0 if has(Ending::Edited) => {
             "No fault is left but for a restart, which will show whether the edits work.".to_owned()
         }
+        0 if !endings.is_empty() => "No fault is left.".to_owned(),
         0 => "No fault is left that the configs or the logs show. `mcpwhy probe` may see more."
             .to_owned(),
         faults => format!("Still to be fixed: {}.", text::count(faults + unasked, "fault")),
@@ -79,6 +82,15 @@ pub fn conclude(
         &format!("{out}{last}\n"),
         if is_broken || !unread.is_empty() { Exit::Problems } else { Exit::Fine },
     )
+}
+
+/// A logged fault is over once a trial has got past its step.
+fn drop_disproved(each: &mut Assessment, results: &Results) {
+    let server =
+        each.subject.name.clone().zip(each.subject.app).filter(|_| each.subject.plugin.is_none());
+    if let Some(Some(reached)) = server.and_then(|server| results.get(&server)) {
+        each.findings.retain(|found| found.stage_of_proof() > *reached);
+    }
 }
 
 /// The ending of each server that was edited or has a fault.

@@ -12,8 +12,8 @@ use crate::collect::journal::FixRun;
 use crate::collect::{Case, MachineLogs};
 use crate::config::secrecy::Secret;
 use crate::config::{Remedy, Server};
-use crate::correlate::Consent;
 use crate::correlate::diagnosis::mending::{FindingKey, mended_with};
+use crate::correlate::plan::{Consent, PlannedEdit};
 use crate::correlate::{Assessment, Diagnosis, Finding, prepare};
 use crate::locate::Machine;
 use crate::repair::{Applied, EditedFiles, Editor, Skip};
@@ -33,6 +33,8 @@ pub struct Edits {
     /// probe must reach to show that the fault is over.
     pub mended: BTreeMap<(String, App), Stage>,
     pub apps: BTreeSet<App>,
+    /// The names of the entries that were changed, or put where a host reads them.
+    pub given_entries: BTreeSet<String>,
     /// The values that were given. They are in no config yet, and are masked like those that are.
     given: Vec<Secret>,
 }
@@ -44,41 +46,73 @@ pub struct Proposal {
     pub redactor: Redactor,
 }
 
-/// A fault that is to be mended.
-#[derive(Clone, Copy)]
-struct Task<'a> {
-    /// The servers as they were before any edit of this run.
-    originals: &'a [Server],
-    diagnosis: &'a Diagnosis<'a>,
-    assessment: &'a Assessment<'a>,
-    finding: &'a Finding,
+/// The server that a fault is about.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Target {
+    pub name: String,
+    pub app: App,
+    pub plugin: Option<String>,
 }
 
-/// What an edit needs a yes for, with the name and the text of each entry that it moves or approves.
-struct Question {
-    consents: Vec<Consent>,
+impl Target {
+    /// Returns `None` for a file, and for a server that only a log names.
+    pub fn of(assessment: &Assessment) -> Option<Target> {
+        let server = assessment.subject.definition?;
+        let plugin = server.owner.plugin().map(|plugin| plugin.name.clone());
+        Some(Target { name: server.name.clone(), app: server.owner.app?, plugin })
+    }
+
+    pub fn is(&self, server: &Server) -> bool {
+        server.name == self.name
+            && server.owner.app == Some(self.app)
+            && server.owner.plugin().map(|plugin| &plugin.name) == self.plugin.as_ref()
+    }
+}
+
+/// An edit that is made in memory, and not yet agreed to.
+pub struct Candidate {
+    pub next: Proposal,
+    pub consents: Vec<Consent>,
+    /// The name and the text of each entry that the user is asked to let Claude run.
     entries: Vec<(String, String)>,
 }
 
 pub(super) struct Proposer<'a> {
     pub context: Context<'a>,
     pub mode: Mode,
+    /// An edit that needs a yes is left, since there is nobody to ask and it would be made or started.
+    pub skips_consents: bool,
     pub logs: MachineLogs,
+    /// The servers as they were before any edit of this run.
+    pub originals: Vec<Server>,
+    /// The faults whose edits have been offered.
+    pub offered: Vec<FindingKey>,
 }
 
 impl Proposer<'_> {
-    pub fn propose(&self) -> Result<Proposal, String> {
-        let Context { common, machine, output } = self.context;
-        let (edited_files, mended, apps, given) = Default::default();
-        let mut agreed =
-            self.judge(Edits { edited_files, run: FixRun::at(machine.now), mended, apps, given });
-        let originals = agreed.case.inventory.declared.servers.clone();
-        let mut tried = Vec::new();
+    /// The machine as it is.
+    pub fn begin(&mut self) -> Proposal {
+        let (edited_files, mended, apps, given_entries, given) = Default::default();
+        let run = FixRun::at(self.context.machine.now);
+        let start = self.judge(Edits { edited_files, run, mended, apps, given_entries, given });
+        self.originals = start.case.inventory.declared.servers.clone();
+        start
+    }
+
+    /// Offers the edits that the evidence determines: for one server, or with `None` for the files as a whole.
+    pub fn offer_edits(
+        &mut self,
+        mut agreed: Proposal,
+        target: Option<&Target>,
+    ) -> Result<Proposal, String> {
+        let Context { common, output, .. } = self.context;
         for _ in 0..ROUNDS {
             let Proposal { case, redactor, .. } = &agreed;
             let diagnosis = Diagnosis::of(case, &common.filter());
             let is_next = |(each, found): &(&Assessment, &Finding)| {
-                found.plan.is_fixable() && !tried.contains(&FindingKey::of(each, found))
+                found.plan.is_fixable()
+                    && Target::of(each).as_ref() == target
+                    && !self.offered.contains(&FindingKey::of(each, found))
             };
             // A file in another encoding takes no other edit.
             let can_wait = |(_, found): &(_, &Finding)| {
@@ -89,26 +123,45 @@ impl Proposer<'_> {
             else {
                 break;
             };
-            tried.push(FindingKey::of(assessment, finding));
+            let key = FindingKey::of(assessment, finding);
+            self.offered.push(key.clone());
             output.print(&report::edits::heading(&report::headline(
                 case, assessment, finding, redactor,
             )))?;
-            let task = Task { originals: &originals, diagnosis: &diagnosis, assessment, finding };
-            match self.with_remedy(&agreed, task) {
-                Ok((next, question)) if self.is_wanted(&agreed, &next, &question)? => agreed = next,
-                Ok(_) => output.print(&report::edits::left("you declined"))?,
-                Err(skip) => {
-                    output.print(&report::edits::left(&redactor.fill(&words::reason(&skip))))?
+            let ends_it = |candidate: Candidate| {
+                let after = Diagnosis::of(&candidate.next.case, &common.filter());
+                key.is_ended(&diagnosis, &after).then_some(candidate).ok_or(Skip::NoEffect)
+            };
+            let edit = finding.plan.edit.as_ref().ok_or(Skip::NoPlace);
+            match edit
+                .and_then(|edit| self.candidate(&agreed, assessment, finding, edit))
+                .and_then(ends_it)
+            {
+                Ok(candidate) => {
+                    self.show(&agreed, &candidate)?;
+                    if self.is_wanted(&candidate)? {
+                        agreed = candidate.next;
+                    }
                 }
+                Err(skip) => self.tell_skip(&skip, redactor)?,
             }
         }
         Ok(agreed)
     }
 
-    fn judge(&self, edits: Edits) -> Proposal {
+    pub fn tell_skip(&self, skip: &Skip, redactor: &Redactor) -> Result<(), String> {
+        self.context.output.print(&report::edits::left(&redactor.fill(&words::reason(skip))))
+    }
+
+    /// Reads the machine as it would be with the edits.
+    pub fn case_with(&self, edits: &Edits) -> Case {
         let machine =
             Machine { edited_files: edits.edited_files.contents(), ..self.context.machine.clone() };
-        let mut case = self.logs.clone().into_case(&machine);
+        self.logs.clone().into_case(&machine)
+    }
+
+    pub fn judge(&self, edits: Edits) -> Proposal {
+        let mut case = self.case_with(&edits);
         edits.run.mark(&mut case, &edits.edited_files.versions());
         case.inventory.secrets.extend(edits.given.iter().cloned());
         let redactor = Redactor::for_case(&mut case);
@@ -116,17 +169,21 @@ impl Proposer<'_> {
         Proposal { edits, case, redactor }
     }
 
-    /// What has been agreed, with one more edit that ends the fault, and what that edit needs a yes for.
-    fn with_remedy(&self, agreed: &Proposal, task: Task) -> Result<(Proposal, Question), Skip> {
-        let Task { originals, diagnosis, assessment, finding } = task;
-        let (subject, key) = (&assessment.subject, FindingKey::of(assessment, finding));
-        let edit = finding.plan.edit.as_ref().ok_or(Skip::NoPlace)?;
+    /// What has been agreed, with one more edit.
+    pub fn candidate(
+        &self,
+        agreed: &Proposal,
+        assessment: &Assessment,
+        finding: &Finding,
+        edit: &PlannedEdit,
+    ) -> Result<Candidate, Skip> {
+        let subject = &assessment.subject;
         let mut values = Values::new(&agreed.redactor, self.mode == Mode::Ask);
         let mut edits = agreed.edits.clone();
-        let editor = Editor::new(&agreed.case, originals, edits.edited_files, &mut values)
+        let editor = Editor::new(&agreed.case, &self.originals, edits.edited_files, &mut values)
             .ok_or(Skip::NoPlace)?;
         let Applied { edited_files, consents, entries } = editor.apply(edit, subject.definition)?;
-        if let Some(consent) = consents.first().filter(|_| self.mode == Mode::Yes) {
+        if let Some(consent) = consents.first().filter(|_| self.skips_consents) {
             return Err(Skip::NeedsConsent(consent.clone()));
         }
         edits.edited_files = edited_files;
@@ -142,20 +199,13 @@ impl Proposer<'_> {
                 .or_insert(proof);
         }
         edits.apps.extend(app);
+        edits.given_entries.extend(entries.iter().map(|(name, _)| name.clone()));
         edits.given.extend(values.secrets());
-        let next = self.judge(edits);
-        let is_ended =
-            key.is_ended(diagnosis, &Diagnosis::of(&next.case, &self.context.common.filter()));
-        is_ended.then_some((next, Question { consents, entries })).ok_or(Skip::NoEffect)
+        Ok(Candidate { next: self.judge(edits), consents, entries })
     }
 
-    /// Shows an edit, and asks if there is somebody to ask.
-    fn is_wanted(
-        &self,
-        agreed: &Proposal,
-        next: &Proposal,
-        Question { consents, entries }: &Question,
-    ) -> Result<bool, String> {
+    pub fn show(&self, agreed: &Proposal, candidate: &Candidate) -> Result<(), String> {
+        let Candidate { next, consents, entries } = candidate;
         let (output, before, after) =
             (self.context.output, &agreed.edits.edited_files, &next.edits.edited_files);
         for file in after.files_changed_since(before) {
@@ -166,12 +216,27 @@ impl Proposer<'_> {
         for consent in consents {
             output.print(&report::edits::note(&next.redactor.fill(&words::consent(consent))))?;
         }
-        let gives_entries = consents.iter().any(|it| matches!(it, Consent::GivesEntries(_)));
-        for (name, entry) in entries.iter().filter(|_| gives_entries) {
+        for (name, entry) in entries.iter().filter(|_| candidate.changes_what_runs()) {
             output.print(&report::edits::whole_entry(name, entry))?;
         }
-        let question = if gives_entries { "Let Claude run this?" } else { "Make this edit?" };
-        let is_wanted = self.mode != Mode::Ask || prompt::confirm(question, consents.is_empty());
-        output.print("\n").map(|()| is_wanted)
+        Ok(())
+    }
+
+    /// Asks, if there is somebody to ask.
+    pub fn is_wanted(&self, candidate: &Candidate) -> Result<bool, String> {
+        let question =
+            if candidate.changes_what_runs() { "Let Claude run this?" } else { "Make this edit?" };
+        let is_wanted =
+            self.mode != Mode::Ask || prompt::confirm(question, candidate.consents.is_empty());
+        let ending = if is_wanted { "\n".to_owned() } else { report::edits::left("you declined") };
+        self.context.output.print(&ending).map(|()| is_wanted)
+    }
+}
+
+impl Candidate {
+    fn changes_what_runs(&self) -> bool {
+        self.consents
+            .iter()
+            .any(|it| matches!(it, Consent::GivesEntries(_) | Consent::ChangesArgument(_)))
     }
 }

@@ -29,8 +29,12 @@ fn doubt(doubt: &Doubt) -> Message {
 pub fn consent(consent: &Consent) -> Message {
     match consent {
         Consent::GivesEntries(servers) => message!(
-            "this gives Claude {servers}, which it does not run so far",
+            "this gives Claude an entry for {servers} that it does not run so far",
             servers = list(servers.iter().map(quoted))
+        ),
+        Consent::ChangesArgument(flag) => message!(
+            "this takes away `{flag}`, which may have been meant to restrict the server",
+            flag = name(flag)
         ),
         Consent::OtherProject(project) => message!(
             "this edit is in the project {project}, which is not this folder's",

@@ -81,7 +81,7 @@ fn hosts<'a>(server: &Server, options: &'a CheckOptions) -> &'a [Host] {
         Scope::Extension => &[Host::Desktop],
         _ if !options.hosts.is_empty() => &options.hosts,
         Scope::Desktop => &[Host::Desktop],
-        _ => &[Host::ClaudeCode, Host::CoworkLocal, Host::CoworkCloud],
+        _ => &Host::FOR_PLUGINS,
     }
 }
 

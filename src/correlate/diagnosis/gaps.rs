@@ -125,8 +125,7 @@ fn of_logs(case: &Case) -> impl Iterator<Item = Gap> {
 
 fn of_probe(probe: &Probe, each: &Assessment) -> Vec<Gap> {
     let matters = |caveat: &&Caveat| match caveat {
-        Caveat::NothingCalled(_) => each.may_have_key() && !each.has_fault(),
-        Caveat::CallFailed { .. } => !each.has_fault(),
+        Caveat::NothingCalled(_) | Caveat::CallFailed { .. } => !each.has_fault(),
         _ => true,
     };
     let probed = each.subject.definition.and_then(|server| probe.of(server));

@@ -24,6 +24,7 @@ use super::judgement::{Basis, Judged, Judgement, Remark, Repair, SubjectProblems
 use super::plan::Plan;
 use super::problem::Problem;
 use crate::base::time::Time;
+use crate::collect::FailedCall;
 use crate::collect::{Case, Caveat};
 use crate::config::Server;
 use crate::rules::causes::{Cause, Family};
@@ -122,6 +123,24 @@ impl<'a> Assessment<'a> {
         self.faults().next().is_some()
     }
 
+    /// A current fault in the host's log that only a call can show to be over.
+    pub fn failed_call(&self) -> Option<FailedCall> {
+        let is_late = |found: &&Finding| {
+            found.problem.with_symptoms().any(|it| matches!(it.step, Some(Step::Call | Step::Run)))
+        };
+        self.faults().find(is_late)?;
+        let faults = self.subject.server_logs.iter().flat_map(|(_, log)| &log.faults);
+        let latest = faults
+            .filter(|fault| fault.tool.is_some())
+            .max_by(|a, b| a.last.order().cmp(&b.last.order()));
+        let server = self.subject.definition?;
+        Some(FailedCall {
+            key: server.key(),
+            app: server.owner.app,
+            tool: latest.and_then(|fault| fault.tool),
+        })
+    }
+
     /// It keeps the verdict from being healthy, though no fault of it is known.
     pub fn is_missing(&self) -> bool {
         self.stage == Stage::NotSeen && self.is_expected && !self.has_own_entry
@@ -189,11 +208,20 @@ impl<'a> Diagnosis<'a> {
 
     /// After a probe of one server that left only its key untested: a tool that is harmless to call.
     pub fn tool_to_test_the_key(&self, case: &Case) -> Option<String> {
+        let [only] = self.assessments.as_slice() else { return None };
+        self.harmless_tool(case).filter(|_| only.may_have_key() || self.verdict != Verdict::Healthy)
+    }
+
+    /// After a probe that called nothing: a read-only tool that needs no arguments.
+    pub fn harmless_tool(&self, case: &Case) -> Option<String> {
         let tool = self.gaps(case).into_iter().find_map(|gap| match gap {
-            Gap::OfProbe { caveat: Caveat::NothingCalled(tool), .. } => tool,
+            Gap::OfProbe {
+                caveat: Caveat::NothingCalled(tools) | Caveat::CallFailsInLog(tools),
+                ..
+            } => tools.into_iter().find(|tool| tool.is_read_only && tool.required.is_empty()),
             _ => None,
         });
-        tool.filter(|_| self.assessments.len() == 1)
+        tool.map(|tool| tool.name)
     }
 
     /// Every finding: current before past, the worst first, then the best supported.

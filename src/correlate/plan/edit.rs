@@ -31,6 +31,8 @@ pub struct PlannedEdit {
 pub enum Consent {
     /// The host would start these servers, which the user had not given it.
     GivesEntries(Vec<String>),
+    /// An argument that the server refused would go, or become another. It may have been a restriction.
+    ChangesArgument(String),
     /// It is in this project, which is not the current folder's.
     OtherProject(PathBuf),
     /// A secret would go into this file, which git tracks.
@@ -54,6 +56,11 @@ pub fn remedy(case: &Case, subject: &Subject, problem: &Problem) -> Option<Remed
         Some(other) => return Some(other),
         None => checks::changes_for(problem, server, subject.app, case.machine.os_of(subject.app)),
     };
+    in_entry_or_copy(server, changes)
+}
+
+/// A team's entry gets only changes that hold for everyone. The others go into the user's own copy.
+pub fn in_entry_or_copy(server: &Server, changes: Vec<Change>) -> Option<Remedy> {
     let is_teams =
         server.owner.scope == Scope::Project && server.owner.app == Some(App::ClaudeCode);
     let needs_copy = is_teams && changes.iter().any(|change| is_personal(server, change));
@@ -96,8 +103,9 @@ impl PlannedEdit {
                     && subject.definition.is_none_or(|server| server.owner.scope.is_users())
             }
         };
-        // `fix` reads the configs and the hosts' logs, and a probe leaves no log.
-        let can_fix_see_it = judged.is_live() && (problem.is_predicted() || !case.is_probe());
+        // A trial starts a server only as its own host would.
+        let is_for_another_host = case.probe.as_ref().is_some_and(|probe| probe.host.is_some());
+        let can_fix_see_it = judged.is_live() && (problem.is_predicted() || !is_for_another_host);
         let file = PathBuf::from(problem.excerpts.first().map_or("", |at| &at.file));
         (is_users_file && can_fix_see_it && !puts_secret_in_argument(subject, problem, &remedy))
             .then(|| PlannedEdit {

@@ -1,6 +1,6 @@
 //! "It works in my terminal": finds what the terminal gives a server, and the host does not.
 
-use super::Trial;
+use super::Launch;
 use super::probe_log::ProbeLog;
 use crate::base::Certainty;
 use crate::collect::{Caveat, ProbeStep, StepOutcome};
@@ -17,17 +17,17 @@ enum Difference<'a> {
     Variable(&'a str, &'a str),
 }
 
-pub fn run(mut trial: Trial, around: &Surroundings, log: &mut ProbeLog) {
+pub fn run(mut launch: Launch, around: &Surroundings, log: &mut ProbeLog) {
     match log.failed_step() {
         Some(ProbeStep::Call) if !log.may_repeat_call => {
             return log.caveat(Caveat::CallNotRepeated);
         }
         Some(ProbeStep::Call) => {}
-        _ => trial.call = None,
+        _ => launch.call = None,
     }
-    let all = differences(trial, around);
+    let all = differences(launch, around);
     let works = |given: &[Difference]| {
-        let mut plan = trial.plan.clone();
+        let mut plan = launch.plan.clone();
         for difference in given {
             match *difference {
                 Difference::Folder => plan.folder = around.cwd.clone(),
@@ -36,7 +36,7 @@ pub fn run(mut trial: Trial, around: &Surroundings, log: &mut ProbeLog) {
                 }
             }
         }
-        Trial { plan: &plan, ..trial }.works()
+        Launch { plan: &plan, ..launch }.works()
     };
     if all.is_empty() || !works(&all) {
         log.caveat(Caveat::FailsInShellToo);
@@ -54,13 +54,13 @@ pub fn run(mut trial: Trial, around: &Surroundings, log: &mut ProbeLog) {
 }
 
 /// What the entry sets itself is the same in a terminal.
-fn differences<'a>(trial: Trial, around: &'a Surroundings) -> Vec<Difference<'a>> {
+fn differences<'a>(launch: Launch, around: &'a Surroundings) -> Vec<Difference<'a>> {
     let differs = |(name, value): &(&String, &String)| {
-        trial.plan.variable(name) != Some(value) && !trial.server.sets_env(name)
+        launch.plan.variable(name) != Some(value) && !launch.server.sets_env(name)
     };
     let variables =
         around.shell.iter().filter(differs).map(|(name, value)| Difference::Variable(name, value));
-    variables.chain((trial.plan.folder != around.cwd).then_some(Difference::Folder)).collect()
+    variables.chain((launch.plan.folder != around.cwd).then_some(Difference::Folder)).collect()
 }
 
 /// Of items that work together, those that are needed, found by halving. Also whether that is all

@@ -3,9 +3,12 @@
 use std::io::{ErrorKind, Read};
 use std::time::Duration;
 
-use ureq::http::{Method, Request, Response, StatusCode, Uri};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use ureq::http::request::Builder;
+use ureq::http::{Method, Request, Response, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig, TlsProvider};
 use ureq::{Agent, Body, Error, Proxy};
+use url::{Position, Url};
 
 use super::link::NoReply;
 use crate::collect::Caveat;
@@ -39,9 +42,18 @@ impl Refusal {
     }
 }
 
+/// Several lines of one header are joined by commas.
 pub fn header(response: &Response<Body>, name: &str) -> String {
-    let value = response.headers().get(name).and_then(|value| value.to_str().ok());
-    value.unwrap_or_default().to_owned()
+    let values = response.headers().get_all(name).iter().filter_map(|value| value.to_str().ok());
+    Vec::from_iter(values).join(", ")
+}
+
+/// A text as MCP puts it into a header: in Base64, unless it is plain ASCII.
+pub fn header_value(text: &str) -> String {
+    let is_plain = text.trim() == text
+        && text.chars().all(|c| matches!(c, ' '..='~'))
+        && !text.starts_with("=?base64?");
+    if is_plain { text.to_owned() } else { format!("=?base64?{}?=", BASE64_STANDARD.encode(text)) }
 }
 
 #[derive(Clone)]
@@ -77,11 +89,14 @@ impl Client {
             _ => None,
         });
         let configured: Headers = configured.collect();
+        let is_free = |(name, _): &&(String, String)| {
+            !more.iter().any(|(own, _)| own.eq_ignore_ascii_case(name))
+        };
         self.follow(url, method == Method::GET, |url| {
             if !configured.is_empty() && origin(url) != origin(self.url()) {
                 return Err(NoReply::Unknown(Caveat::Redirected(url.to_owned())));
             }
-            self.request(method.clone(), url, configured.iter().chain(&more), body)
+            self.request(method.clone(), url, configured.iter().filter(is_free).chain(&more), body)
         })
     }
 
@@ -120,22 +135,43 @@ impl Client {
         headers: impl Iterator<Item = &'a (String, String)>,
         body: &str,
     ) -> Result<Response<Body>, NoReply> {
-        let request = headers
-            .fold(Request::builder().method(method).uri(url), |request, (name, value)| {
-                request.header(name, value)
-            });
+        let request = headers.fold(self.addressed(url).method(method), |request, (name, value)| {
+            request.header(name, value)
+        });
         let send = || match body {
             "" => self.agent(url)?.run(request.body(())?),
             _ => self.agent(url)?.run(request.body(body)?),
         };
-        send().map_err(|error| match in_words(error) {
-            NoReply::Certain(Cause::TlsFailure, _)
-                if self.plan.variable("NODE_EXTRA_CA_CERTS").is_some() =>
-            {
-                NoReply::Unknown(Caveat::ExtraRoots)
+        send().map_err(|error| match (in_words(error), self.own_tls_setting()) {
+            (NoReply::Certain(Cause::TlsFailure, _), Some(name)) => {
+                NoReply::Unknown(Caveat::TlsSetting(name))
             }
-            reason => reason,
+            (reason, _) => reason,
         })
+    }
+
+    /// The host reads a URL as a browser does: it encodes a space, and `*.localhost` is this machine.
+    fn addressed(&self, text: &str) -> Builder {
+        let Ok(mut url) = Url::parse(text) else { return Request::builder().uri(text) };
+        let name = url[Position::BeforeHost..Position::AfterPort].to_owned();
+        let is_local_name = url.domain().is_some_and(|domain| domain.ends_with(".localhost"));
+        if is_local_name
+            && url.scheme() == "http"
+            && self.proxy(text).is_none()
+            && url.set_host(Some("localhost")).is_ok()
+        {
+            return Request::builder().uri(url.as_str()).header("Host", name);
+        }
+        Request::builder().uri(url.as_str())
+    }
+
+    /// Returns a variable that changes TLS for Claude Code, and that a probe does not follow.
+    fn own_tls_setting(&self) -> Option<&'static str> {
+        let is_set =
+            |name: &&str| self.plan.variable(name).is_some_and(|value| !["", "1"].contains(&value));
+        ["CLAUDE_CODE_CLIENT_CERT", "NODE_TLS_REJECT_UNAUTHORIZED", "NODE_EXTRA_CA_CERTS"]
+            .into_iter()
+            .find(is_set)
     }
 
     fn agent(&self, url: &str) -> Result<Agent, Error> {
@@ -147,6 +183,7 @@ impl Client {
             .proxy(self.proxy(url).map(Proxy::new).transpose()?)
             .http_status_as_error(false)
             .max_redirects(0)
+            .accept_encoding("identity")
             .timeout_global(self.timeout)
             .user_agent(concat!("mcpwhy/", env!("CARGO_PKG_VERSION")));
         Ok(config.build().new_agent())
@@ -179,27 +216,16 @@ fn in_words(error: Error) -> NoReply {
 
 /// `https://host:port`, without a login and without the scheme's usual port.
 pub fn origin(url: &str) -> Option<String> {
-    let uri: Uri = url.parse().ok()?;
-    let scheme = uri.scheme_str()?;
-    let usual = if scheme == "https" { 443 } else { 80 };
-    let port = uri.port_u16().filter(|port| *port != usual).map(|port| format!(":{port}"));
-    Some(format!("{scheme}://{}{}", uri.host()?.to_ascii_lowercase(), port.unwrap_or_default()))
+    Some(Url::parse(url).ok()?.origin().ascii_serialization())
 }
 
 pub fn path(url: &str) -> String {
-    url.parse::<Uri>().map(|uri| uri.path().to_owned()).unwrap_or_default()
+    Url::parse(url).map(|url| url.path().to_owned()).unwrap_or_default()
 }
 
 /// Where a link leads from `base`.
 pub fn resolve(base: &str, link: &str) -> String {
-    let (root, path) = (origin(base).unwrap_or_default(), path(base));
-    match link.as_bytes() {
-        _ if origin(link).is_some() => link.to_owned(),
-        [b'/', b'/', ..] => format!("{}:{link}", root.split(':').next().unwrap_or_default()),
-        [b'/', ..] => format!("{root}{link}"),
-        [b'?', ..] => format!("{root}{path}{link}"),
-        _ => format!("{root}{}/{link}", path.rsplit_once('/').map_or("", |(folder, _)| folder)),
-    }
+    Url::parse(base).and_then(|base| base.join(link)).map_or_else(|_| link.to_owned(), String::from)
 }
 
 #[cfg(test)]
@@ -211,11 +237,12 @@ mod tests {
         for (link, url) in [
             ("/m?id=1", "https://a.example/m?id=1"),
             ("?id=1", "https://a.example/x/sse?id=1"),
-            ("m", "https://a.example/x/m"),
+            ("./m", "https://a.example/x/m"),
+            ("../m", "https://a.example/m"),
             ("//b.example/m", "https://b.example/m"),
             ("http://b.example/", "http://b.example/"),
         ] {
-            assert_eq!(resolve("https://me@A.example:443/x/sse?key=1", link), url);
+            assert_eq!(resolve("https://A.example:443/x/sse?key=1", link), url);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use serde_json::Value;
 
-use super::http::Refusal;
+use super::http::{Headers, Refusal};
 use crate::base::limits;
 use crate::collect::Caveat;
 use crate::rules::causes::Cause;
@@ -40,7 +40,8 @@ pub enum NoReply {
 
 pub trait Link {
     /// It never waits. A failure arrives in the inbox.
-    fn send(&mut self, message: &Value, revision: Option<&str>);
+    /// A local server gets no `headers`.
+    fn send(&mut self, message: &Value, headers: Headers);
 
     fn inbox(&self) -> &Receiver<Incoming>;
 

@@ -2,11 +2,13 @@
 //!
 //! It judges nothing itself: the events go to the fold and the catalogue that every log goes to.
 
+mod client_side;
 mod compare;
 mod event_stream;
 #[cfg_attr(unix, path = "group/unix.rs")]
 #[cfg_attr(windows, path = "group/windows.rs")]
 mod group;
+mod help;
 mod http;
 mod link;
 mod oauth;
@@ -16,17 +18,20 @@ mod remote;
 mod reply;
 mod session;
 mod stdio;
+mod validity;
 
 use std::time::Duration;
 
-pub use event_stream::next_event;
+pub use event_stream::EventStream;
+pub use help::help_text;
 use probe_log::ProbeLog;
 pub use reply::Message;
 use serde_json::Value;
 pub use session::answer;
 
 use crate::collect::{Caveat, Probed, StepResult};
-use crate::config::Server;
+use crate::config::{Scope, Server};
+use crate::locate::programs::find_in;
 use crate::rules::hosts::{Host, LaunchPlan, Surroundings};
 use crate::scan::Summary;
 
@@ -34,6 +39,12 @@ use crate::scan::Summary;
 pub struct Call {
     pub tool: String,
     pub arguments: Value,
+}
+
+impl Call {
+    pub fn without_arguments(tool: String) -> Call {
+        Call { tool, arguments: serde_json::json!({}) }
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -46,14 +57,14 @@ pub struct Options {
 
 /// One launch to make.
 #[derive(Clone, Copy)]
-struct Trial<'a> {
+struct Launch<'a> {
     server: &'a Server,
     plan: &'a LaunchPlan,
     call: Option<&'a Call>,
     timeout: Duration,
 }
 
-impl Trial<'_> {
+impl Launch<'_> {
     /// Runs it with nobody watching.
     fn works(self) -> bool {
         let mut log = ProbeLog::new(self.server, self.plan.host, &|_| {});
@@ -76,14 +87,20 @@ pub fn probe(
         log.caveat(obstacle);
         return log.finish();
     }
+    if let Some(folder) =
+        plan.variable("CLAUDE_PLUGIN_DATA").filter(|_| server.owner.plugin().is_some())
+    {
+        // The host makes this folder before a start. If that fails, the server will say so.
+        let _ = std::fs::create_dir_all(folder);
+    }
     if host != Host::ClaudeCode {
         log.caveat(Caveat::Reconstructed { is_path_a_guess: plan.is_path_a_guess });
     }
     let timeout = options.timeout.unwrap_or_else(|| plan.timeout());
-    let trial = Trial { server, plan: &plan, call: options.call.as_ref(), timeout };
-    session::run(trial, &mut log);
+    let launch = Launch { server, plan: &plan, call: options.call.as_ref(), timeout };
+    session::run(launch, &mut log);
     if options.compare && !server.is_remote() && log.has_failed() {
-        compare::run(trial, around, &mut log);
+        compare::run(launch, around, &mut log);
     }
     log.finish()
 }
@@ -94,9 +111,18 @@ fn obstacle(server: &Server, plan: &LaunchPlan) -> Option<Caveat> {
         Some(Caveat::ConnectsFromCloud)
     } else if !plan.unseen.is_empty() {
         Some(Caveat::Unseen(plan.unseen.clone()))
+    } else if let Some(runtime) = missing_built_in_runtime(server, plan) {
+        Some(Caveat::BuiltInRuntime(runtime.to_owned()))
     } else if server.has_headers_helper {
         Some(Caveat::HeadersHelper)
     } else {
         (server.transport().as_deref() == Some("ws")).then_some(Caveat::WebSocket)
     }
+}
+
+/// Claude Desktop brings Node.js and uv for its extensions, so a user need not have them.
+fn missing_built_in_runtime<'a>(server: &Server, plan: &'a LaunchPlan) -> Option<&'a str> {
+    let program = *plan.words().first().filter(|_| server.owner.scope == Scope::Extension)?;
+    (["node", "uv"].contains(&program) && find_in(&plan.path(), program).is_none())
+        .then_some(program)
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::http::{self, Client};
 use super::link::NoReply;
 use crate::base::text::pattern;
+use crate::config::Json;
 
 const METADATA_BYTES: u64 = 64 * 1024;
 
@@ -17,14 +18,40 @@ pub enum SignIn {
 }
 
 /// `challenge` is the refusal's `WWW-Authenticate`.
-pub fn discover(client: &Client, challenge: &str) -> SignIn {
-    follow(client, challenge).unwrap_or_else(SignIn::Broken)
+/// `settings` is the entry's `oauth` object.
+pub fn discover(client: &Client, challenge: &str, settings: Option<Json>) -> SignIn {
+    let setting = |key| settings.and_then(|settings| settings.text(key));
+    let has_client_id = setting("clientId").is_some();
+    let outcome = match setting("authServerMetadataUrl") {
+        Some(place) => judge_issuer(client, vec![place.clone()], has_client_id)
+            .and_then(|found| found.ok_or_else(|| not_found(&place))),
+        None => follow(client, challenge, has_client_id),
+    };
+    outcome.unwrap_or_else(SignIn::Broken)
 }
 
-fn follow(client: &Client, challenge: &str) -> Result<SignIn, String> {
+/// Returns `None` if no place has the issuer's metadata.
+fn judge_issuer(
+    client: &Client,
+    places: Vec<String>,
+    has_client_id: bool,
+) -> Result<Option<SignIn>, String> {
+    let metadata = first_found(client, places)?;
+    metadata.map(|it| check_issuer(&it, has_client_id).map(|()| SignIn::Sound)).transpose()
+}
+
+fn not_found(issuer: &str) -> String {
+    format!("HTTP 404 trying to load OAuth metadata of the authorization server {issuer}")
+}
+
+fn follow(client: &Client, challenge: &str, has_client_id: bool) -> Result<SignIn, String> {
     pattern!(NAMED = r#"resource_metadata="?([^", ]+)"#);
     let (origin, path) = split(client.url());
-    let named = NAMED.captures(challenge).map(|found| vec![found[1].to_owned()]);
+    // Claude Code reads no further once the first challenge is Basic.
+    let named = NAMED
+        .captures(challenge)
+        .filter(|_| !challenge.starts_with("Basic"))
+        .map(|found| vec![found[1].to_owned()]);
     let speaks_of_oauth = named.is_some();
     let usual = format!("{origin}/.well-known/oauth-protected-resource");
     let resource =
@@ -38,12 +65,10 @@ fn follow(client: &Client, challenge: &str) -> Result<SignIn, String> {
     let issuer =
         resource.as_ref().and_then(|metadata| metadata["authorization_servers"][0].as_str());
     let issuer = issuer.unwrap_or(&origin);
-    match first_found(client, places_of_issuer(issuer))? {
-        Some(metadata) => check_issuer(&metadata).map(|()| SignIn::Sound),
+    match judge_issuer(client, places_of_issuer(issuer), has_client_id)? {
+        Some(sign_in) => Ok(sign_in),
         None if resource.is_none() && !speaks_of_oauth => Ok(SignIn::NotOffered),
-        None => Err(format!(
-            "HTTP 404 trying to load OAuth metadata of the authorization server {issuer}"
-        )),
+        None => Err(not_found(issuer)),
     }
 }
 
@@ -70,7 +95,7 @@ fn places_of_issuer(issuer: &str) -> Vec<String> {
     ]
 }
 
-/// A 4xx leads to the next place. Any other failure ends the search, as it does for the host.
+/// A 4xx or a 502 leads to the next place. Any other failure ends the search, as it does for the host.
 fn first_found(client: &Client, mut places: Vec<String>) -> Result<Option<Value>, String> {
     places.dedup();
     for place in places {
@@ -80,7 +105,7 @@ fn first_found(client: &Client, mut places: Vec<String>) -> Result<Option<Value>
             _ => failed("No answer"),
         })?;
         match response.status() {
-            status if status.is_client_error() => continue,
+            status if status.is_client_error() || status == 502 => continue,
             status if !status.is_success() => {
                 return Err(failed(&format!("HTTP {}", status.as_u16())));
             }
@@ -92,10 +117,17 @@ fn first_found(client: &Client, mut places: Vec<String>) -> Result<Option<Value>
     Ok(None)
 }
 
-fn check_issuer(metadata: &Value) -> Result<(), String> {
+fn check_issuer(metadata: &Value, has_client_id: bool) -> Result<(), String> {
     let required = ["authorization_endpoint", "token_endpoint", "response_types_supported"];
     if let Some(key) = required.iter().find(|key| metadata[key].is_null()) {
         return Err(format!("The authorization server's metadata has no {key}"));
+    }
+    let can_register = metadata["registration_endpoint"].is_string()
+        || metadata["client_id_metadata_document_supported"] == true;
+    if !can_register && !has_client_id {
+        return Err(
+            "Incompatible auth server: does not support dynamic client registration".to_owned()
+        );
     }
     match metadata["code_challenge_methods_supported"].as_array() {
         Some(methods) if !methods.contains(&"S256".into()) => {

@@ -1,16 +1,19 @@
 //! What a probe saw of one server: the events for the fold, the steps for a person, and the caveats.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::base::text;
 use crate::collect::{Caveat, ProbeStep, Probed, StepOutcome, StepResult};
 use crate::config::Server;
+use crate::rules::causes::{KnownWording, SeenIn, classify};
 use crate::rules::hosts::Host;
 use crate::scan::{Channel, Event, Launcher, LogSource, ServerKey, Summarizer, Summary};
 
 /// The name that its lines have as evidence.
 const SOURCE: &str = "probe";
 const STRAY_BYTES: usize = 200;
+/// A server may listen on a port and answer on its pipes too, so it gets this long after its banner.
+const AFTER_BANNER: Duration = Duration::from_secs(8);
 
 pub struct ProbeLog<'a> {
     summarizer: Summarizer,
@@ -21,6 +24,9 @@ pub struct ProbeLog<'a> {
     step_began: Instant,
     latest: Option<(ProbeStep, StepOutcome)>,
     first_stray: Option<String>,
+    /// The time at which the server said that it listens on a port.
+    listens_since: Option<Instant>,
+    has_refused_its_start: bool,
     /// From here on, stdout may hold a tool's result.
     pub is_calling: bool,
     /// The tool to call is marked as read-only.
@@ -43,6 +49,8 @@ impl<'a> ProbeLog<'a> {
             step_began: Instant::now(),
             latest: None,
             first_stray: None,
+            listens_since: None,
+            has_refused_its_start: false,
             is_calling: false,
             may_repeat_call: false,
         }
@@ -63,7 +71,35 @@ impl<'a> ProbeLog<'a> {
     pub fn stderr(&mut self, line: &str) {
         if !line.trim().is_empty() {
             self.record(Event::Stderr, line);
+            self.note_telling_words(line);
         }
+    }
+
+    fn note_telling_words(&mut self, line: &str) {
+        let Some(clue) = classify(line, SeenIn::Stderr)
+            .filter(|_| self.latest_step() == Some(ProbeStep::Launch))
+        else {
+            return;
+        };
+        if clue.wording.is(KnownWording::ListensOnAPort) {
+            self.listens_since.get_or_insert_with(Instant::now);
+        }
+        self.has_refused_its_start |= clue.wording.is(KnownWording::BadArgument);
+    }
+
+    fn latest_step(&self) -> Option<ProbeStep> {
+        self.latest.map(|(step, _)| step)
+    }
+
+    /// Whether stderr has told why the server will not answer: it refuses its arguments, or it has
+    /// announced a port and has been silent on its pipes since.
+    pub fn is_settled(&self) -> bool {
+        self.has_refused_its_start || self.has_outwaited_banner()
+    }
+
+    pub fn has_outwaited_banner(&self) -> bool {
+        self.latest_step() == Some(ProbeStep::Launch)
+            && self.listens_since.is_some_and(|since| since.elapsed() > AFTER_BANNER)
     }
 
     /// A whole line on stdout that is no message. The hosts get over it, and it may be a server's
@@ -96,6 +132,13 @@ impl<'a> ProbeLog<'a> {
         let time = std::mem::replace(&mut self.step_began, Instant::now()).elapsed();
         (self.watch)(&StepResult { step, outcome, time });
         self.latest = Some((step, outcome));
+        if outcome == StepOutcome::Passed && step != ProbeStep::Compare {
+            self.probed.passed = Some(step);
+        }
+    }
+
+    pub fn time_in_step(&self) -> Duration {
+        self.step_began.elapsed()
     }
 
     pub fn failed_step(&self) -> Option<ProbeStep> {

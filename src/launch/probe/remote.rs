@@ -10,16 +10,23 @@ use serde_json::Value;
 use ureq::Body;
 use ureq::http::{Method, Response};
 
-use super::event_stream::{ServerEvent, next_event};
+use super::event_stream::EventStream;
 use super::http::{self, Client, Headers, Refusal};
 use super::link::{self, Incoming, Link, NoReply};
 use super::reply::Message;
+use crate::config::Json;
 
 /// Messages that may wait to be posted.
 const UNSENT: usize = 16;
 /// For telling the server that the session is over.
 const FAREWELL: Duration = Duration::from_millis(500);
 const EVENT_STREAM: &str = "text/event-stream";
+/// A stream that ends before its reply is resumed this often.
+const RESUMPTIONS: usize = 20;
+/// The wait before a stream is resumed, where the server names none.
+const RETRY: Duration = Duration::from_secs(1);
+
+type Events = EventStream<BufReader<ureq::BodyReader<'static>>>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -46,19 +53,18 @@ impl Connection {
 }
 
 impl Link for Connection {
-    fn send(&mut self, message: &Value, revision: Option<&str>) {
+    fn send(&mut self, message: &Value, mut headers: Headers) {
         let is_modern = message.pointer("/params/_meta").is_some();
         let routing = [("Mcp-Method", "/method"), ("Mcp-Name", "/params/name")]
             .into_iter()
             .filter(|_| is_modern);
-        let headers = routing
+        let own = routing
             .filter_map(|(name, place)| Some((name, message.pointer(place)?.as_str()?)))
-            .chain(revision.map(|revision| ("MCP-Protocol-Version", revision)))
             .chain([
                 ("Content-Type", "application/json"),
                 ("Accept", "application/json, text/event-stream"),
             ]);
-        let headers = headers.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
+        headers.extend(own.map(|(name, value)| (name.to_owned(), http::header_value(value))));
         let _ = self.outbox.try_send((message.to_string(), headers));
     }
 
@@ -86,6 +92,7 @@ fn session_header(session: &OnceLock<String>) -> Headers {
 }
 
 /// Posts the messages in their order.
+#[derive(Clone)]
 struct Poster {
     client: Client,
     incoming: SyncSender<Incoming>,
@@ -112,26 +119,27 @@ impl Poster {
 
     /// Opens the stream on which every reply comes, and gives the address to post to.
     fn listen(&self) -> Result<String, NoReply> {
+        let mut events = self.open_stream(Headers::new())?;
+        let failed = |words: &str| NoReply::Failed(format!("The event stream names {words}"));
+        let first =
+            events.find(|event| event.name == "endpoint").ok_or_else(|| failed("no endpoint"))?;
+        let endpoint = http::resolve(self.client.url(), first.data.trim());
+        if http::origin(&endpoint) != http::origin(self.client.url()) {
+            return Err(failed("an endpoint on another origin"));
+        }
+        let poster = self.clone();
+        thread::spawn(move || poster.forward(&mut events));
+        Ok(endpoint)
+    }
+
+    fn open_stream(&self, mut headers: Headers) -> Result<Events, NoReply> {
         let mut client = self.client.clone();
         client.timeout = None;
-        let accept = vec![("Accept".to_owned(), EVENT_STREAM.to_owned())];
-        let response = succeeded(client.to_server(Method::GET, client.url(), accept, "")?)?;
-        if !is_stream(&response) {
-            return Err(unexpected(&response));
-        }
-        let mut reader = BufReader::new(response.into_body().into_reader());
-        let first =
-            std::iter::from_fn(|| next_event(&mut reader)).find(|event| event.name == "endpoint");
-        let first = first
-            .ok_or_else(|| NoReply::Failed("The event stream named no endpoint".to_owned()))?;
-        let endpoint = http::resolve(client.url(), first.data.trim());
-        if http::origin(&endpoint) != http::origin(client.url()) {
-            return Err(NoReply::Failed(
-                "The event stream names an endpoint on another origin".to_owned(),
-            ));
-        }
-        self.forward(reader);
-        Ok(endpoint)
+        headers.retain(|(name, _)| name == "MCP-Protocol-Version" || name == "Last-Event-ID");
+        headers.extend(session_header(&self.session));
+        headers.push(("Accept".to_owned(), EVENT_STREAM.to_owned()));
+        let response = succeeded(client.to_server(Method::GET, client.url(), headers, "")?)?;
+        if is_stream(&response) { Ok(events_of(response)) } else { Err(unexpected(&response)) }
     }
 
     fn post(
@@ -142,47 +150,72 @@ impl Poster {
         transport: Transport,
     ) -> Result<(), NoReply> {
         headers.extend(session_header(&self.session));
-        let response = succeeded(self.client.to_server(Method::POST, url, headers, message)?)?;
+        let response =
+            succeeded(self.client.to_server(Method::POST, url, headers.clone(), message)?)?;
         let session = http::header(&response, "mcp-session-id");
         if !session.is_empty() {
             let _ = self.session.set(session);
         }
         let awaits_reply = Message::parse(message).is_some_and(|sent| sent.is_request());
         if transport == Transport::Sse || !awaits_reply {
-            return Ok(());
-        }
-        if is_stream(&response) {
-            self.forward(BufReader::new(response.into_body().into_reader()));
+            Ok(())
+        } else if is_stream(&response) {
+            let poster = self.clone();
+            thread::spawn(move || poster.follow_to_reply(events_of(response), &headers));
+            Ok(())
         } else if response.body().mime_type() == Some("application/json") {
             let body = link::whole_body(response.into_body().into_reader());
-            match body.map_err(|error| NoReply::Failed(error.to_string()))? {
-                Incoming::Text(text) if Message::parse(&text).is_none() => {
-                    return Err(NoReply::Failed(
-                        "Unexpected content type: JSON that is not JSON-RPC".to_owned(),
-                    ));
-                }
-                message => _ = self.incoming.send(message),
-            }
+            let _ = self
+                .incoming
+                .send(as_message(body.map_err(|it| NoReply::Failed(it.to_string()))?)?);
+            Ok(())
         } else {
-            return Err(unexpected(&response));
+            Err(unexpected(&response))
         }
-        Ok(())
     }
 
-    fn forward(&self, mut reader: BufReader<ureq::BodyReader<'static>>) {
-        let incoming = self.incoming.clone();
-        let is_message = |event: &ServerEvent| matches!(&*event.name, "" | "message");
-        thread::spawn(move || {
-            std::iter::from_fn(|| next_event(&mut reader)).filter(is_message).try_for_each(
-                |event| {
-                    incoming.send(if event.is_cut {
-                        Incoming::Overlong(event.data)
-                    } else {
-                        Incoming::Text(event.data)
-                    })
-                },
-            )
-        });
+    /// A server may close a request's stream after an event's id, and keep the reply for a GET.
+    fn follow_to_reply(&self, mut events: Events, headers: &Headers) -> Option<()> {
+        for _ in 0..RESUMPTIONS {
+            let has_replied = self.forward(&mut events)?;
+            let last_id = events.last_id.clone().filter(|_| !has_replied)?;
+            thread::sleep(events.retry.unwrap_or(RETRY));
+            let resume = ("Last-Event-ID".to_owned(), last_id.clone());
+            let retry = events.retry;
+            events = self.open_stream([headers.clone(), vec![resume]].concat()).ok()?;
+            (events.last_id, events.retry) = (Some(last_id), retry);
+        }
+        None
+    }
+
+    /// Passes on a stream's messages, and tells whether a reply was among them. Returns `None` once
+    /// nobody listens.
+    fn forward(&self, events: &mut Events) -> Option<bool> {
+        let mut has_replied = false;
+        for event in events.filter(|event| matches!(&*event.name, "" | "message")) {
+            has_replied |=
+                event.is_cut || Message::parse(&event.data).is_some_and(Message::is_reply);
+            let label = if event.is_cut { Incoming::Overlong } else { Incoming::Text };
+            self.incoming.send(label(event.data)).ok()?;
+        }
+        Some(has_replied)
+    }
+}
+
+fn events_of(response: Response<Body>) -> Events {
+    EventStream::new(BufReader::new(response.into_body().into_reader()))
+}
+
+/// Claude Code takes a body with a byte order mark, and a batch that holds the one reply.
+fn as_message(body: Incoming) -> Result<Incoming, NoReply> {
+    let Incoming::Text(text) = body else { return Ok(body) };
+    let json = Json::parse(text.trim_start_matches('\u{feff}')).ok();
+    let message = json.map(|json| json.items().first().copied().unwrap_or(json).raw());
+    match message.filter(|text| Message::parse(text).is_some()) {
+        Some(text) => Ok(Incoming::Text(text.to_owned())),
+        None => {
+            Err(NoReply::Failed("Unexpected content type: JSON that is not JSON-RPC".to_owned()))
+        }
     }
 }
 

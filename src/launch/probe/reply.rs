@@ -5,8 +5,11 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use super::client_side::ClientSide;
+use super::http::Headers;
 use super::link::{Incoming, Link, NoReply};
 use super::probe_log::ProbeLog;
+use super::validity;
 use crate::collect::Caveat;
 use crate::config::Json;
 
@@ -30,6 +33,10 @@ impl<'a> Message<'a> {
 
     pub fn is_request(self) -> bool {
         self.0.get("method").is_some() && self.0.get("id").is_some()
+    }
+
+    pub fn is_reply(self) -> bool {
+        self.0.get("method").is_none()
     }
 
     /// The hosts take `"1"` for `1`. An error about a request that was not read has the id `null`.
@@ -75,11 +82,14 @@ pub struct Peer {
     sent: u32,
     /// The revision in use, once there is one.
     pub revision: Option<String>,
+    /// The arguments of a call that its tool wants in headers too.
+    pub argument_headers: Headers,
+    pub client: ClientSide,
 }
 
 impl Peer {
-    pub fn new(link: Box<dyn Link>) -> Peer {
-        Peer { link: Some(link), sent: 0, revision: None }
+    pub fn new(link: Box<dyn Link>, client: ClientSide) -> Peer {
+        Peer { link: Some(link), sent: 0, revision: None, argument_headers: Vec::new(), client }
     }
 
     pub fn close(&mut self) {
@@ -87,7 +97,10 @@ impl Peer {
     }
 
     fn send(&mut self, message: &Value) {
-        self.link.iter_mut().for_each(|link| link.send(message, self.revision.as_deref()));
+        let revision = self.revision.clone().map(|it| ("MCP-Protocol-Version".to_owned(), it));
+        if let Some(link) = &mut self.link {
+            link.send(message, revision.into_iter().chain(self.argument_headers.clone()).collect());
+        }
     }
 
     fn receive(&self) -> Result<Incoming, RecvTimeoutError> {
@@ -115,7 +128,7 @@ impl Peer {
     /// For the reply to the latest request.
     fn wait(&mut self, mut deadline: Instant, log: &mut ProbeLog) -> Result<Reply, NoReply> {
         let mut exit = None;
-        while Instant::now() < deadline {
+        while Instant::now() < deadline && !log.has_outwaited_banner() {
             match self.receive() {
                 Ok(incoming) => {
                     if let Some(reply) = self.take_in(incoming, log)? {
@@ -165,7 +178,11 @@ impl Peer {
             Incoming::Broke(reason) => return Err(reason),
             Incoming::Text(text) => match Message::parse(&text) {
                 Some(request) if request.is_request() => self.answer(request),
-                Some(message) => return Ok(message.reply_to(self.sent)),
+                Some(message) => {
+                    let reply = message.reply_to(self.sent);
+                    let flaw = reply.as_ref().and_then(|_| validity::flaw_of_reply(message.0));
+                    return flaw.map_or(Ok(reply), |words| Err(NoReply::RpcError(words)));
+                }
                 None if text.contains("\"jsonrpc\"") => log.stdout_without_line_end(&text),
                 None => log.stray(&text),
             },
@@ -177,10 +194,9 @@ impl Peer {
     fn answer(&mut self, Message(request): Message) {
         let id = request.get("id").filter(|id| !id.is_array() && !id.is_object());
         let id: Value = id.and_then(|id| serde_json::from_str(id.raw()).ok()).unwrap_or_default();
-        let (key, value) = match request.text("method").as_deref() {
-            Some("ping") => ("result", json!({})),
-            Some("roots/list") => ("result", json!({ "roots": [] })),
-            _ => ("error", json!({ "code": METHOD_NOT_FOUND, "message": "Method not found" })),
+        let (key, value) = match self.client.answer(&request.text("method").unwrap_or_default()) {
+            Some(result) => ("result", result),
+            None => ("error", json!({ "code": METHOD_NOT_FOUND, "message": "Method not found" })),
         };
         self.send(&json!({ "jsonrpc": "2.0", "id": id, key: value }));
     }

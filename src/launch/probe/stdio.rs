@@ -7,6 +7,7 @@ use std::thread;
 
 use serde_json::Value;
 
+use super::http::Headers;
 use super::link::{self, Incoming, Link, NoReply};
 use super::process::Process;
 use crate::base::limits;
@@ -82,7 +83,7 @@ fn forward(
 }
 
 impl Link for Pipes {
-    fn send(&mut self, message: &Value, _: Option<&str>) {
+    fn send(&mut self, message: &Value, _: Headers) {
         let _ = self.input.try_send(format!("{message}\n"));
     }
 

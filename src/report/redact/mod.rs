@@ -31,6 +31,13 @@ use crate::scan::{Fault, Line, Summary};
 #[derive(Debug)]
 pub struct Redacted<T>(T);
 
+impl<T> Redacted<T> {
+    /// `join` may only move and drop what the two hold, so that the result stays masked.
+    pub(super) fn join(self, other: Redacted<T>, join: fn(T, T) -> T) -> Redacted<T> {
+        Redacted(join(self.0, other.0))
+    }
+}
+
 impl<T> std::ops::Deref for Redacted<T> {
     type Target = T;
 

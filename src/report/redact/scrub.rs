@@ -61,7 +61,7 @@ scrub!(Place { path, detail } and not { kind, state });
 scrub!(Places { places, desktop_config, unread } and not { schema });
 scrub!(Servers { servers, problems, unread } and not { schema });
 scrub!(Listed { name, plugin, file, receives } and not { host, line, scope, status, reason, fixes });
-scrub!(WordedFinding { server, plugin, variables, config, evidence } and not { cause, severity, state, basis, app, count, first_seen, last_seen, message, notes, fixes, fixable, when });
+scrub!(WordedFinding { server, plugin, variables, config, evidence } and not { cause, severity, state, basis, app, count, first_seen, last_seen, message, notes, fixes, fixable, fix_command, when });
 scrub!(Received { field } and not { shape });
 
 impl Scrub for Unread {

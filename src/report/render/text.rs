@@ -81,7 +81,7 @@ fn next_step(report: &Report) -> Option<String> {
     let first = report.findings.iter().find(|finding| finding.is_live())?;
     let about = first.server.as_ref().map(|name| format!(" for \"{name}\"")).unwrap_or_default();
     let step = match (first.fixable, first.fixes.first().and_then(FixText::only_command)) {
-        (true, _) => "run `mcpwhy fix`".to_owned(),
+        (true, _) => format!("run {}", first.fix_command),
         (false, Some(command)) if !command.contains('`') && command.len() < 50 => {
             format!("run `{command}`, as the fix{about} above says")
         }
@@ -149,7 +149,10 @@ fn in_full(finding: &WordedFinding, repeats_fixes: bool, verbose: bool) -> Strin
         out += &paragraph(&lead("note"), note);
     }
     if finding.fixable {
-        out += &paragraph(&lead("fix"), "Run `mcpwhy fix`, which shows the edit and asks first.");
+        out += &paragraph(
+            &lead("fix"),
+            &format!("Run {}, which shows the edit and asks first.", finding.fix_command),
+        );
     }
     let lead = lead(if finding.fixable { "by hand" } else { "fix" });
     if repeats_fixes && !finding.fixes.is_empty() {

@@ -1,25 +1,16 @@
 //! What a probe could not see, in words.
 
-use crate::report::message::{Message, given, list, message, name, own, quoted, shell_word};
+use crate::report::message::{
+    Argument, Message, given, list, message, name, own, quoted, shell_word,
+};
 
 use crate::base::{Os, limits};
-use crate::collect::{Case, Caveat};
+use crate::collect::{Case, Caveat, OfferedTool};
 
 pub fn caveat(caveat: &Caveat, server: &str, case: &Case) -> Message {
     let os = case.machine.os.unwrap_or(Os::Linux);
-    let command = |tool: &str| {
-        message!(
-            "`mcpwhy probe {server} --call {tool}`",
-            server = shell_word(name(server), os),
-            tool = shell_word(name(tool), os)
-        )
-    };
-    let suggestion = |tool: &Option<String>| match tool {
-        Some(tool) => message!("This one is read-only: {command}", command = command(tool)),
-        None => {
-            message!("Choose a tool that changes nothing: {command}", command = command("TOOL"))
-        }
-    };
+    let suggestion = |tools: &[OfferedTool]| suggested_call(server, tools, os);
+    let client_check = message!("`claude mcp get {server}`", server = shell_word(name(server), os));
     let server = quoted(server);
     match caveat {
         Caveat::Reconstructed { is_path_a_guess: true } => message!(
@@ -46,15 +37,17 @@ pub fn caveat(caveat: &Caveat, server: &str, case: &Case) -> Message {
             names = list(names.iter().map(name))
         ),
         Caveat::HeadersHelper => message!(
-            "{server} was not probed: its headers come from a \"headersHelper\", which a probe does not run.",
-            server = server
+            "{server} was not probed: its headers come from a \"headersHelper\", which a probe does not run. Run {client_check}, and then `mcpwhy`.",
+            server = server,
+            client_check = client_check
         ),
         Caveat::WebSocket => {
             message!("{server} was not probed: a probe does not speak WebSocket.", server = server)
         }
         Caveat::Redirected(url) => message!(
-            "{server} redirects to {url}, where a request would arrive without its headers or its body. If you trust that address, put it in \"url\".",
+            "{server} redirects to {url}, where a request would arrive without its headers or its body. If you trust that address, put it in \"url\". To see what Claude Code does, run {client_check}, and then `mcpwhy`.",
             server = server,
+            client_check = client_check,
             url = given(url.split(['?', '#']).next().unwrap_or(url))
         ),
         Caveat::TooLong => message!(
@@ -68,13 +61,27 @@ pub fn caveat(caveat: &Caveat, server: &str, case: &Case) -> Message {
             server = server
         ),
         Caveat::SignInIsSound => message!(
-            "The OAuth metadata of {server} is sound. Stored tokens are never read, so sign in from `/mcp` in Claude Code to go further.",
-            server = server
+            "The OAuth metadata of {server} is sound. Stored tokens are never read, so if you have not yet, sign in from `/mcp` in Claude Code. If you have, run {client_check}, and then `mcpwhy`.",
+            server = server,
+            client_check = client_check
         ),
         Caveat::NothingCalled(tool) => message!(
-            "Only a call tests the key of {server}. {suggestion}",
+            "Calls are untested, and only a call tests the key of {server}. {suggestion}",
             server = server,
             suggestion = suggestion(tool)
+        ),
+        Caveat::CallFailsInLog(tool) => message!(
+            "{server} starts, but Claude's log has a call of it that failed, and this probe called nothing. `mcpwhy` shows that failure. Call a tool to see whether it lasts. {suggestion}",
+            server = server,
+            suggestion = suggestion(tool)
+        ),
+        Caveat::AsksTheUser => message!(
+            "The tool asks for input that a probe cannot give, so the call is untested. Try another tool."
+        ),
+        Caveat::BuiltInRuntime(program) => message!(
+            "{server} was not started: it runs on the {program} that Claude Desktop brings, which a probe cannot reach. Nothing needs installing. Run `mcpwhy` to read its log.",
+            server = server,
+            program = name(program)
         ),
         Caveat::NoSuchTool(tool) => message!(
             "{server} has no tool of that name, so nothing was called. {suggestion}",
@@ -97,9 +104,11 @@ pub fn caveat(caveat: &Caveat, server: &str, case: &Case) -> Message {
         Caveat::DoubtfulResult => message!(
             "The result is not flagged as an error, and reads as if it may be one. It is not shown, since it may be your data. Try another tool."
         ),
-        Caveat::ExtraRoots => message!(
-            "This system does not trust the certificate of {server}. Claude Code also trusts NODE_EXTRA_CA_CERTS, which a probe does not read.",
-            server = server
+        Caveat::TlsSetting(variable) => message!(
+            "TLS to {server} failed here, but Claude Code follows {variable}, which a probe does not. Run {client_check}, and then `mcpwhy`.",
+            server = server,
+            variable = own(variable),
+            client_check = client_check
         ),
         Caveat::FailsInShellToo => message!(
             "{server} fails with this shell's whole environment and folder too, so Claude's environment is not the difference.",
@@ -113,5 +122,56 @@ pub fn caveat(caveat: &Caveat, server: &str, case: &Case) -> Message {
             "--compare handed {server} this shell's whole environment and folder, and it worked. The 12 launches ran out before all that it needs was found. Add what is named, and compare again.",
             server = server
         ),
+    }
+}
+
+/// The command that calls the first of the tools, and the names of the others.
+fn suggested_call(server: &str, tools: &[OfferedTool], os: Os) -> Message {
+    let command = |tool: &str| {
+        message!(
+            "mcpwhy probe {server} --call {tool}",
+            server = shell_word(name(server), os),
+            tool = shell_word(name(tool), os)
+        )
+    };
+    let Some((first, others)) = tools.split_first() else {
+        return message!(
+            "Choose a tool that changes nothing: `{command}`",
+            command = command("TOOL")
+        );
+    };
+    let lead = own(if first.is_read_only {
+        "This one is read-only"
+    } else {
+        "This is the one, and it may change things"
+    });
+    let call = match first.required.as_slice() {
+        [] => message!("{lead}: `{command}`", lead = lead, command = command(&first.name)),
+        required => message!(
+            "{lead}: `{command} --args JSON`, where JSON is an object with {required}",
+            lead = lead,
+            command = command(&first.name),
+            required = list(required.iter().map(quoted))
+        ),
+    };
+    match others {
+        [] => call,
+        _ => message!(
+            "{call}. Also read-only: {others}",
+            call = call,
+            others = list(others.iter().map(with_arguments))
+        ),
+    }
+}
+
+fn with_arguments(tool: &OfferedTool) -> Argument {
+    match tool.required.as_slice() {
+        [] => name(&tool.name),
+        required => message!(
+            "{tool} (with {required})",
+            tool = name(&tool.name),
+            required = list(required.iter().map(quoted))
+        )
+        .into(),
     }
 }

@@ -6,12 +6,16 @@ use std::path::Path;
 use colored::Colorize;
 use similar::{ChangeTag, TextDiff};
 
+use super::steps;
 use crate::base::text::pattern;
+use crate::base::{App, text};
+use crate::collect::StepOutcome;
 use crate::config::secrecy;
 use crate::correlate::author::edits::Settings;
 use crate::report::message;
 use crate::report::redact::Redactor;
 use crate::report::render::wrap::paragraph;
+use std::time::Duration;
 
 /// A longer line is a whole file without line ends, so only the place of the change is shown.
 const LINE_BYTES: usize = 400;
@@ -101,4 +105,39 @@ pub fn lines_for_readme(Settings { file, variables }: &Settings, redactor: &Reda
         ))
     };
     redactor.fill(&lead) + &variables.iter().map(line).collect::<String>()
+}
+
+pub fn trial_heading(server: &str, app: App) -> String {
+    format!(
+        "{} {server}, started as {} would. Nothing is written yet.\n",
+        "trial:".bold(),
+        app.label()
+    )
+}
+
+/// How one start in a trial ended. Each text is masked already.
+pub enum AttemptEnd {
+    CallWorks,
+    Lists(usize),
+    Fails(String),
+    Unknown(String),
+}
+
+pub fn attempt(end: &AttemptEnd, time: Duration) -> String {
+    let (outcome, words) = match end {
+        AttemptEnd::CallWorks => {
+            (StepOutcome::Passed, "it starts, and the call returns no error".to_owned())
+        }
+        AttemptEnd::Lists(tools) => {
+            (StepOutcome::Passed, format!("it starts, and lists {}", text::count(*tools, "tool")))
+        }
+        AttemptEnd::Fails(headline) => {
+            (StepOutcome::Failed, headline.trim_end_matches('.').to_owned())
+        }
+        AttemptEnd::Unknown(why) => (StepOutcome::Unknown, format!("the trial cannot tell. {why}")),
+    };
+    paragraph(
+        &format!("  {} ", steps::mark(outcome)),
+        &format!("{words} ({} ms)", time.as_millis()),
+    )
 }

@@ -85,6 +85,7 @@ impl<'a> Writer<'a> {
                 .collect(),
             fixes: finding.plan.fixes.iter().map(|fix| self.fix(fix)).collect(),
             fixable: finding.plan.is_fixable(),
+            fix_command: self.say(self.fix_command()),
             when: self.when(),
         }
     }

@@ -5,7 +5,7 @@ use super::{Writer, entry};
 use crate::base::{App, Os, text};
 use crate::correlate::{Fix, FixStep};
 use crate::report::FixText;
-use crate::report::message::name;
+use crate::report::message::{Message, message, name, own, shell_word};
 use crate::report::shell;
 use crate::rules::causes::{Advice, Cause, Detail, EntryOwner, Install};
 use crate::rules::runtimes::Runtime;
@@ -136,5 +136,22 @@ FixStep::OnlyRestart => out.say(format!(
     pub(super) fn env_lines(&self, names: &[String]) -> Vec<String> {
         let names = names.iter().map(|it| self.redactor.show(&name(it)));
         names.map(|name| format!("{name}={}", entry::blank(&name))).collect()
+    }
+}
+
+impl Writer<'_> {
+    /// What only a probe has seen, `fix` sees only in a trial.
+    pub(super) fn fix_command(&self) -> Message {
+        let case = self.case.filter(|case| case.is_probe() && !self.finding.problem.is_predicted());
+        let Some((case, server)) = case.zip(self.subject.name.as_ref()) else {
+            return message!("`mcpwhy fix`");
+        };
+        let server = shell_word(name(server), case.machine.os.unwrap_or(Os::Linux));
+        let call = if self.finding.problem.step == Some(Step::Call) {
+            " with the same --call and --args"
+        } else {
+            ""
+        };
+        message!("`mcpwhy fix --probe --server {server}`{call}", server = server, call = own(call))
     }
 }

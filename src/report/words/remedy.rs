@@ -100,6 +100,7 @@ impl Writer<'_> {
                 format!("remove \"{}\"", server.entry.value()?.member(key)?.name)
             }
             Change::RenameKey(old, new) => self.say(message!("rename {old} to {new}", old = quoted(old), new = quoted(new))),
+Change::JoinDoubled(key) => format!("move all that the two \"{key}\" objects hold into one"),
 Change::RenameVariable(old, new) => self.say(message!("rename {old} under \"env\" to {new}", old = quoted(old), new = quoted(new))),
 Change::RemoveArguments(range) => {
 let words = range.clone().filter_map(|index| server.field(&Part::Argument(index)));

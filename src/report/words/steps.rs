@@ -1,6 +1,6 @@
 //! A probe's steps, a line for each.
 
-use colored::Colorize;
+use colored::{ColoredString, Colorize};
 
 use crate::collect::{ProbeStep, StepOutcome, StepResult};
 use crate::config::Server;
@@ -18,11 +18,7 @@ pub fn heading(server: &Server, host: Host, redactor: &Redactor) -> String {
 }
 
 pub fn line(StepResult { step, outcome, time }: &StepResult) -> String {
-    let mark = match outcome {
-        StepOutcome::Passed => "ok    ".green(),
-        StepOutcome::Failed => "FAILED".red().bold(),
-        StepOutcome::Unknown => "?     ".yellow(),
-    };
+    let mark = mark(*outcome);
     let label = match step {
         ProbeStep::Launch => "launch",
         ProbeStep::Handshake => "handshake",
@@ -32,4 +28,12 @@ pub fn line(StepResult { step, outcome, time }: &StepResult) -> String {
         ProbeStep::Compare => "as in this shell",
     };
     format!("  {mark} {label:<16} {:>6} ms\n", time.as_millis())
+}
+
+pub(super) fn mark(outcome: StepOutcome) -> ColoredString {
+    match outcome {
+        StepOutcome::Passed => "ok    ".green(),
+        StepOutcome::Failed => "FAILED".red().bold(),
+        StepOutcome::Unknown => "?     ".yellow(),
+    }
 }

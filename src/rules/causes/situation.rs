@@ -74,6 +74,8 @@ situations! {
     BridgeUrlWithoutScheme = ConfigInvalid "url-no-scheme",
     /// `"arg"` in place of `"args"`.
     MisspeltEntryKey { flag: Flag, found: Found } = ConfigInvalid "near-miss-key",
+    /// The entry has two `env` objects.
+    EnvTwice = ConfigInvalid "env-twice",
     /// `"--header", "Authorization Bearer x"`
     HeaderWithoutColon = CredentialMalformed "no-colon",
     /// `"TOKEN": "'x'"`

@@ -144,7 +144,10 @@ fn own_variables(server: &Server, host: Host, around: &Surroundings) -> Variable
     }
     if let Some(plugin) = server.owner.plugin() {
         let id = plugin.id.clone().unwrap_or_else(|| format!("{}@inline", plugin.name));
-        let data = around.plugin_store.join("data").join(id.replace('@', "-"));
+        let data = around
+            .plugin_store
+            .join("data")
+            .join(id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-"));
         own.push((desktop::PLUGIN_ROOT, plugin.folder.clone()));
         own.extend((host != Host::CoworkCloud).then(|| ("CLAUDE_PLUGIN_DATA", text(data))));
     } else if let Some(extension) = &server.owner.package {

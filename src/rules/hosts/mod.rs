@@ -43,6 +43,9 @@ pub enum Host {
 }
 
 impl Host {
+    /// The hosts that load a plugin.
+    pub const FOR_PLUGINS: [Host; 3] = [Host::ClaudeCode, Host::CoworkLocal, Host::CoworkCloud];
+
     /// The launcher whose traces the app's logs hold.
     pub fn of(app: App) -> Host {
         match app {

@@ -1,5 +1,9 @@
 //! Which proxy Claude Code sends a request through. Loopback is no exception.
 
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+
 use crate::config::Address;
 
 /// The variable that applies to a URL, and its value.
@@ -11,7 +15,11 @@ pub fn proxy_for<'a>(
         variable(&name.to_ascii_lowercase()).or(variable(name)).filter(|value| !value.is_empty())
     };
     let address = Address::parse(url)?;
-    let name = if url.starts_with("https:") { "HTTPS_PROXY" } else { "HTTP_PROXY" };
+    // The variable of the URL's own scheme comes first, and any other stands in for it.
+    let own = if url.starts_with("https:") { "HTTPS_PROXY" } else { "HTTP_PROXY" };
+    let name = [own, "HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"]
+        .into_iter()
+        .find(|name| either_case(name).is_some())?;
     let mut exceptions = either_case("NO_PROXY").unwrap_or_default().split([',', ' ']);
     (!exceptions.any(|item| covers(item, &address))).then_some((name, either_case(name)?))
 }
@@ -21,6 +29,13 @@ fn covers(item: &str, address: &Address) -> bool {
         (address.host == domain.host || address.host.ends_with(&format!(".{}", domain.host)))
             && domain.port.is_none_or(|port| address.port == Some(port))
     };
+    if let Ok(range) = item.parse::<IpNet>() {
+        return address
+            .host
+            .trim_matches(['[', ']'])
+            .parse::<IpAddr>()
+            .is_ok_and(|ip| range.contains(&ip));
+    }
     item == "*"
         || Address::parse(item.trim_start_matches(['*', '.'])).is_some_and(|it| is_under(&it))
 }
@@ -42,6 +57,8 @@ mod tests {
         assert!(is_proxied("http://127.0.0.1:1/mcp", "localhost"));
         assert!(is_proxied("http://localhost:1/mcp", "localhost:2"));
         assert!(!is_proxied("http://a.example.com/mcp", "x, .example.com"));
-        assert!(!is_proxied("https://example.com/mcp", ""));
+        assert!(is_proxied("https://example.com/mcp", ""));
+        assert!(!is_proxied("http://127.0.0.1:1/mcp", "127.0.0.0/8"));
+        assert!(is_proxied("http://10.0.0.1/mcp", "127.0.0.0/8"));
     }
 }

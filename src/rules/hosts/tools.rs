@@ -2,7 +2,7 @@
 
 use super::Host;
 use crate::base::text::pattern;
-use crate::config::Json;
+use crate::config::{Json, JsonKind};
 
 const LONGEST_NAME: usize = 128;
 const TYPES: [&str; 7] = ["object", "array", "string", "number", "integer", "boolean", "null"];
@@ -52,17 +52,19 @@ fn is_invalid(schema: Json, depth: usize) -> bool {
     let mut types = schema.text("type").into_iter().chain(schema.strings("type"));
     let properties = schema.members_of("properties").into_iter().map(|property| property.value);
     types.any(|name| !TYPES.contains(&&*name))
-        || schema.get("required").is_some_and(|names| !names.is_array())
+        || is_other_than(schema.get("required"), JsonKind::List)
+        || is_other_than(schema.get("properties"), JsonKind::Object)
         || (depth > 0
             && properties.chain(schema.get("items")).any(|inner| is_invalid(inner, depth - 1)))
 }
 
-pub fn is_read_only(tool: Json) -> bool {
-    tool.get("annotations").and_then(|hints| hints.get("readOnlyHint")).is_some_and(Json::is_true)
+/// Claude Code takes a null for an absent key here.
+fn is_other_than(value: Option<Json>, kind: JsonKind) -> bool {
+    value.is_some_and(|value| ![kind, JsonKind::Null].contains(&value.kind()))
 }
 
-pub fn needs_arguments(tool: Json) -> bool {
-    tool.get("inputSchema").is_some_and(|schema| !schema.strings("required").is_empty())
+pub fn is_read_only(tool: Json) -> bool {
+    tool.get("annotations").and_then(|hints| hints.get("readOnlyHint")).is_some_and(Json::is_true)
 }
 
 #[cfg(test)]

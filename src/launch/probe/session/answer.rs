@@ -3,6 +3,7 @@
 use crate::base::text::{self, pattern};
 use crate::config::Json;
 use crate::launch::probe::reply::Reply;
+use crate::launch::probe::validity;
 use crate::rules::causes::{SeenIn, classify};
 use crate::scan::{CallError, condensed, error_of_call, result_may_be_error};
 
@@ -24,18 +25,20 @@ pub fn read(reply: Reply) -> Answer {
         Ok(text) => text,
         Err(error) => return flagged(condensed(&error.words())),
     };
-    let is_valid =
-        |result: &Json| result.is_object() && result.get("content").is_none_or(Json::is_array);
-    let Some(result) = Json::parse(&text).ok().filter(is_valid) else {
-        return flagged("The reply is not a tool's result".to_owned());
+    let result = match Json::parse(&text) {
+        Ok(result) => result,
+        Err(error) => return flagged(error.to_string()),
     };
+    if let Some(flaw) = validity::flaw_of_tool_result(result) {
+        return flagged(flaw);
+    }
     let content = result.get("content").map(Json::items).unwrap_or_default();
-    let first = content.into_iter().find_map(|item| item.text("text")).unwrap_or_default();
-    let words = condensed(text::start_of(&first, READ_BYTES));
+    let mut texts = content.into_iter().filter_map(|item| item.text("text"));
+    let words_of = |text: &str| condensed(text::start_of(text, READ_BYTES));
     if result.get("isError").is_some_and(Json::is_true) {
-        flagged(words)
+        flagged(words_of(&Vec::from_iter(texts).join(" ")))
     } else {
-        unflagged(&words)
+        unflagged(&words_of(&texts.next().unwrap_or_default()))
     }
 }
 

@@ -32,8 +32,10 @@ impl Session<'_, '_> {
                 return self.record_not_started(&program, &error);
             }
             NoReply::Certain(cause, words) => return self.record_cause(step, cause, &words),
-            NoReply::HttpStatus(refusal) if is_remote_start && self.wants_sign_in(&refusal) => {
-                return self.sign_in(&refusal);
+            NoReply::HttpStatus(refusal)
+                if step != ProbeStep::Call && self.wants_sign_in(&refusal) =>
+            {
+                return self.sign_in(step, &refusal);
             }
             // With no key sent, or a web page in reply, it is not a key that lacks rights.
             NoReply::HttpStatus(refusal)
@@ -51,9 +53,10 @@ impl Session<'_, '_> {
             NoReply::Failed(words) => (Failure::NoConnection, words),
             NoReply::RpcError(words) => (Failure::Refused, words),
             NoReply::Exited(words) => (Failure::Exited, words),
-            NoReply::TimedOut => {
-                (Failure::TimedOut, format!("No answer in {} s", self.trial.timeout.as_secs_f32()))
-            }
+            NoReply::TimedOut => (
+                Failure::TimedOut,
+                format!("No answer in {:.0} s", self.log.time_in_step().as_secs_f32()),
+            ),
         };
         if is_remote_start
             && failure != Failure::Refused
@@ -132,16 +135,17 @@ impl Session<'_, '_> {
     fn wants_sign_in(&self, refusal: &Refusal) -> bool {
         let is_challenge =
             refusal.status == 401 || refusal.challenge.contains("insufficient_scope");
-        is_challenge && self.trial.server.key_sent() != KeySent::InHeader
+        is_challenge && self.launch.server.key_sent() != KeySent::InHeader
     }
 
     fn may_send_key(&self) -> bool {
-        matches!(self.trial.server.key_sent(), KeySent::InHeader | KeySent::PerhapsInUrl)
+        matches!(self.launch.server.key_sent(), KeySent::InHeader | KeySent::PerhapsInUrl)
     }
 
-    fn sign_in(&mut self, refusal: &Refusal) {
-        self.log.step(ProbeStep::Handshake, StepOutcome::Unknown);
-        match oauth::discover(&self.client(), &refusal.challenge) {
+    fn sign_in(&mut self, step: ProbeStep, refusal: &Refusal) {
+        self.log.step(step, StepOutcome::Unknown);
+        let settings = self.launch.server.entry.value().and_then(|entry| entry.get("oauth"));
+        match oauth::discover(&self.client(), &refusal.challenge, settings) {
             SignIn::Broken(words) => {
                 self.record_cause(ProbeStep::SignIn, Cause::OauthBroken, &words)
             }
@@ -171,10 +175,10 @@ impl Session<'_, '_> {
         });
         let other =
             if self.transport? == Transport::Http { Transport::Sse } else { Transport::Http };
-        let log = &mut ProbeLog::new(self.trial.server, self.trial.plan.host, &|_| {});
-        let mut trial = self.trial;
-        trial.timeout = trial.timeout.min(SECOND_LOOK);
-        let mut session = Session { trial, transport: Some(other), log };
+        let log = &mut ProbeLog::new(self.launch.server, self.launch.plan.host, &|_| {});
+        let mut launch = self.launch;
+        launch.timeout = launch.timeout.min(SECOND_LOOK);
+        let mut session = Session { launch, transport: Some(other), log };
         (!is_explained
             && session.open().and_then(|mut peer| session.shake_hands(&mut peer)).is_ok())
         .then_some(other)

@@ -1,15 +1,17 @@
 //! The steps of one launch: start, handshake, tool list and, if asked for, a call.
 
 pub mod answer;
+mod call;
 mod failure;
 mod handshake;
 mod tools;
 
 use std::time::Instant;
 
-use super::Trial;
+use super::Launch;
+use super::client_side::ClientSide;
 use super::http::Client;
-use super::link::NoReply;
+use super::link::{Link, NoReply};
 use super::probe_log::ProbeLog;
 use super::remote::{Connection, Transport};
 use super::reply::Peer;
@@ -18,21 +20,21 @@ use crate::collect::{ProbeStep, StepOutcome};
 use crate::scan::{Event, Remote};
 
 struct Session<'a, 'b> {
-    trial: Trial<'a>,
+    launch: Launch<'a>,
     /// Absent for a local server.
     transport: Option<Transport>,
     log: &'a mut ProbeLog<'b>,
 }
 
-pub fn run(trial: Trial, log: &mut ProbeLog) {
-    let is_sse = trial.server.transport().as_deref() == Some("sse");
+pub fn run(launch: Launch, log: &mut ProbeLog) {
+    let is_sse = launch.server.transport().as_deref() == Some("sse");
     let transport = if is_sse { Transport::Sse } else { Transport::Http };
-    Session { trial, transport: trial.server.is_remote().then_some(transport), log }.run();
+    Session { launch, transport: launch.server.is_remote().then_some(transport), log }.run();
 }
 
 impl Session<'_, '_> {
     fn run(&mut self) {
-        if let Some(url) = self.trial.plan.url() {
+        if let Some(url) = self.launch.plan.url() {
             let is_proxied = Some(self.client().proxy(url).is_some());
             self.log.record(Event::Remote(Remote { is_proxied, ..Remote::at(url) }), "");
         }
@@ -57,18 +59,20 @@ impl Session<'_, '_> {
         }
     }
 
-    fn open(&self) -> Result<Peer, NoReply> {
-        Ok(Peer::new(match self.transport {
+    fn open(&mut self) -> Result<Peer, NoReply> {
+        let link: Box<dyn Link> = match self.transport {
             Some(transport) => Box::new(Connection::open(&self.client(), transport)),
-            None => Box::new(Pipes::open(self.trial.plan)?),
-        }))
+            None => Box::new(Pipes::open(self.launch.plan)?),
+        };
+        self.log.probed.launches += 1;
+        Ok(Peer::new(link, ClientSide::of(self.launch.plan)))
     }
 
     fn client(&self) -> Client {
-        Client::new(self.trial.plan, self.trial.timeout)
+        Client::new(self.launch.plan, self.launch.timeout)
     }
 
     fn deadline(&self) -> Instant {
-        Instant::now() + self.trial.timeout
+        Instant::now() + self.launch.timeout
     }
 }

@@ -1,35 +1,37 @@
-//! The tool list, page by page, and the one call that the user asked for.
+//! The tool list, page by page.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use serde_json::json;
 
 use super::Session;
-use super::answer::{self, Answer};
+use super::call::argument_headers;
 use super::handshake::Greeting;
 use crate::base::{limits, text};
-use crate::collect::{Caveat, ProbeStep, StepOutcome};
+use crate::collect::{Caveat, OfferedTool, ProbeStep, StepOutcome};
 use crate::config::Json;
-use crate::launch::probe::Call;
+use crate::launch::probe::http::Headers;
 use crate::launch::probe::link::NoReply;
 use crate::launch::probe::reply::Peer;
 
 use crate::rules::hosts::tools;
-use crate::scan::{CallError, Event};
+use crate::scan::Event;
 
 /// For stderr that belongs to a reply, and for a crash right after it.
-const STDERR_WAIT: Duration = Duration::from_millis(60);
+pub(super) const STDERR_WAIT: Duration = Duration::from_millis(60);
 const WITHHELD: usize = 20;
+const NAME_BYTES: usize = 128;
+/// At most this many of a tool's required arguments are named.
+const REQUIRED_ARGUMENTS: usize = 8;
 
 #[derive(Default)]
 struct Listing {
     count: usize,
     /// Why the host keeps a tool from the model.
     withheld: Vec<String>,
-    /// A read-only tool that needs no arguments.
-    harmless: Option<String>,
-    /// The tool to call is among them.
-    has_wanted: bool,
+    /// Present if the tool to call is among them.
+    headers_of_call: Option<Headers>,
 }
 
 impl Session<'_, '_> {
@@ -64,11 +66,12 @@ impl Session<'_, '_> {
             return self.log.step(ProbeStep::List, StepOutcome::Failed);
         }
         self.log.step(ProbeStep::List, StepOutcome::Passed);
-        match self.trial.call {
-            Some(call) if listing.has_wanted => self.call(peer, greeting, call),
-            Some(_) => self.log.caveat(Caveat::NoSuchTool(listing.harmless)),
-            None if listing.count > 0 => self.log.caveat(Caveat::NothingCalled(listing.harmless)),
-            None => {}
+        let harmless = self.log.probed.harmless_tools();
+        match (self.launch.call, listing.headers_of_call) {
+            (Some(call), Some(headers)) => self.call(peer, greeting, call, headers),
+            (Some(_), None) => self.log.caveat(Caveat::NoSuchTool(harmless)),
+            (None, _) if listing.count > 0 => self.log.caveat(Caveat::NothingCalled(harmless)),
+            (None, _) => {}
         }
     }
 
@@ -79,15 +82,19 @@ impl Session<'_, '_> {
         listing: &mut Listing,
     ) -> Result<(), NoReply> {
         let (deadline, mut params) = (self.deadline(), json!({}));
+        let mut cursors = HashSet::new();
         loop {
-            let reply = peer.ask("tools/list", greeting.params(params), deadline, self.log)?;
+            let reply =
+                peer.ask("tools/list", greeting.params(peer, params), deadline, self.log)?;
             let text = reply.map_err(|error| NoReply::RpcError(error.words()))?;
             let page = Json::parse(&text).ok();
             let tools = page.and_then(|page| page.get("tools")).filter(|tools| tools.is_array());
             let tools = tools
                 .ok_or_else(|| NoReply::RpcError("The reply holds no list of tools".to_owned()))?;
             tools.items().into_iter().for_each(|tool| self.note_tool(tool, listing));
-            match page.and_then(|page| page.text("nextCursor")).filter(|cursor| !cursor.is_empty())
+            match page
+                .and_then(|page| page.text("nextCursor"))
+                .filter(|cursor| !cursor.is_empty() && cursors.insert(cursor.clone()))
             {
                 Some(_) if listing.count > limits::TOOLS => {
                     return Err(NoReply::Unknown(Caveat::TooLong));
@@ -103,8 +110,12 @@ impl Session<'_, '_> {
         let declared =
             [("prompts", greeting.declares_prompts), ("resources", greeting.declares_resources)];
         declared.into_iter().filter(|(_, is_declared)| *is_declared).any(|(kind, _)| {
-            let reply =
-                peer.ask(&format!("{kind}/list"), greeting.params(json!({})), deadline, self.log);
+            let reply = peer.ask(
+                &format!("{kind}/list"),
+                greeting.params(peer, json!({})),
+                deadline,
+                self.log,
+            );
             let Ok(Ok(text)) = reply else { return false };
             Json::parse(&text)
                 .ok()
@@ -117,7 +128,7 @@ impl Session<'_, '_> {
         let name = tool.text("name").unwrap_or_default();
         listing.count += 1;
         if let Some(reason) =
-            tools::why_withheld(self.trial.plan.host, &self.trial.server.key(), tool)
+            tools::why_withheld(self.launch.plan.host, &self.launch.server.key(), tool)
         {
             listing.withheld.truncate(WITHHELD - 1);
             listing.withheld.push(format!(
@@ -126,56 +137,17 @@ impl Session<'_, '_> {
                 text::start_of(&reason, 300)
             ));
         }
-        if self.trial.call.is_some_and(|call| call.tool == name) {
-            (listing.has_wanted, self.log.may_repeat_call) = (true, tools::is_read_only(tool));
+        if let Some(call) = self.launch.call.filter(|call| call.tool == name) {
+            listing.headers_of_call = Some(argument_headers(tool, call));
+            self.log.may_repeat_call = tools::is_read_only(tool);
         }
-        if listing.harmless.is_none() && tools::is_read_only(tool) && !tools::needs_arguments(tool)
-        {
-            listing.harmless = Some(name);
-        }
-    }
-
-    fn call(&mut self, peer: &mut Peer, greeting: Greeting, call: &Call) {
-        self.log.is_calling = true;
-        self.log.record(Event::Called, "");
-        let params = greeting.params(json!({ "name": call.tool, "arguments": call.arguments }));
-        let reply = match peer.ask("tools/call", params, self.deadline(), self.log) {
-            Ok(reply) => reply,
-            Err(reason) => return self.broke(ProbeStep::Call, reason),
-        };
-        let has_arguments = call.arguments != json!({});
-        let names_a_file = call.arguments.to_string().contains(['/', '\\', '.']);
-        let has_key = self.trial.server.has_credential();
-        let answer = match answer::read(reply) {
-            // It may be the start of a file that was asked for.
-            Answer::Error(CallError::Unflagged, _) if names_a_file && !has_key => Answer::Doubtful,
-            Answer::Error(CallError::Reported, words) if !has_arguments => {
-                Answer::Error(CallError::WithoutArguments, words)
-            }
-            answer => answer,
-        };
-        let outcome = match answer {
-            Answer::Sound => {
-                self.log.record(Event::Returned { tool: None, was_read: true }, "");
-                StepOutcome::Passed
-            }
-            Answer::Doubtful => {
-                self.log.caveat(Caveat::DoubtfulResult);
-                StepOutcome::Unknown
-            }
-            Answer::Error(error, words) => {
-                peer.linger(STDERR_WAIT, self.log);
-                self.log.record(Event::CallFailed { tool: None, error }, &words);
-                self.log.caveat(Caveat::CallFailed {
-                    has_wrong_arguments: error == CallError::InvalidParameters,
-                });
-                if error == CallError::InvalidParameters {
-                    StepOutcome::Unknown
-                } else {
-                    StepOutcome::Failed
-                }
-            }
-        };
-        self.log.step(ProbeStep::Call, outcome);
+        let required =
+            tool.get("inputSchema").map(|schema| schema.strings("required")).unwrap_or_default();
+        let short = |word: &String| text::start_of(word, NAME_BYTES).to_owned();
+        self.log.probed.offered.push(OfferedTool {
+            name: short(&name),
+            is_read_only: tools::is_read_only(tool),
+            required: required.iter().take(REQUIRED_ARGUMENTS).map(short).collect(),
+        });
     }
 }

@@ -1,0 +1,87 @@
+//! Takes the faulty servers one by one: first the edits that the evidence determines, then a trial.
+
+use super::mode::Mode;
+use super::outcome::Results;
+use super::propose::{Proposal, Proposer, Target};
+use super::trial::Trial;
+use crate::base::{App, text};
+use crate::cli::prompt;
+use crate::config::{Server, Status};
+use crate::correlate::{Assessment, Diagnosis};
+use crate::launch::probe::Options;
+use crate::report::message;
+
+/// Returns the edits to write, and how each server fared. `is_trial_ordered` stands for `--probe`.
+pub fn mend_each(
+    proposer: &mut Proposer,
+    is_trial_ordered: bool,
+    options: &Options,
+) -> Result<(Proposal, Results), String> {
+    let start = proposer.begin();
+    let mut agreed = proposer.offer_edits(start, None)?;
+    if options.call.is_some() && to_visit(proposer, &agreed).len() > 1 {
+        return Err("--call is for one server; name it with --server".to_owned());
+    }
+    // On a terminal, the user is asked once, when the first trial is due.
+    let mut may_try = (is_trial_ordered || proposer.mode != Mode::Ask).then_some(is_trial_ordered);
+    let (mut visited, mut results) = (Vec::new(), Results::new());
+    loop {
+        let mut due = to_visit(proposer, &agreed);
+        due.retain(|target| !visited.contains(target));
+        let Some(target) = due.first().cloned() else { break };
+        let before = agreed.edits.clone();
+        agreed = proposer.offer_edits(agreed, Some(&target))?;
+        let started = to_start(&agreed, &target);
+        visited.extend([target].into_iter().chain(started.clone()));
+        if let Some(target) = started
+            && *may_try.get_or_insert_with(|| is_trial_wanted(&agreed, &due))
+        {
+            let server = (target.name.clone(), target.app);
+            let (kept, reached) = Trial::new(proposer, target, options.clone()).run(agreed)?;
+            agreed = kept.unwrap_or_else(|| proposer.judge(before));
+            results.extend(reached.map(|stage| (server, Some(stage))));
+        }
+        agreed = proposer.offer_edits(agreed, None)?;
+    }
+    agreed.edits.mended.keys().for_each(|server| _ = results.entry(server.clone()).or_default());
+    Ok((agreed, results))
+}
+
+/// The servers with a fault, those that an edit of a file has just brought in, and the one that is named.
+fn to_visit(proposer: &Proposer, agreed: &Proposal) -> Vec<Target> {
+    let filter = proposer.context.common.filter();
+    let diagnosis = Diagnosis::of(&agreed.case, &filter);
+    let is_brought_in = |each: &Assessment| {
+        Target::of(each).is_some_and(|target| agreed.edits.given_entries.contains(&target.name))
+    };
+    let others =
+        diagnosis.assessments.iter().filter(|each| filter.server.is_some() || is_brought_in(each));
+    text::distinct(
+        diagnosis.open_faults().map(|(each, _)| each).chain(others).filter_map(Target::of),
+    )
+}
+
+/// The entry that a trial would start, if its host would start it and an edit could help.
+/// A plugin's server is mended by the user's own entry in Claude Desktop's config.
+fn to_start(agreed: &Proposal, target: &Target) -> Option<Target> {
+    let own_copy = Target { app: App::Desktop, plugin: None, ..target.clone() };
+    let has_own_copy = target.app == App::Cowork
+        && agreed.edits.mended.contains_key(&(target.name.clone(), App::Desktop));
+    let target = if has_own_copy { own_copy } else { target.clone() };
+    let can_start = |server: &Server| {
+        target.is(server)
+            && server.owner.scope.is_users()
+            && matches!(server.standing.status, Status::Starts | Status::Fails)
+    };
+    agreed.case.inventory.declared.servers.iter().any(can_start).then_some(target)
+}
+
+fn is_trial_wanted(agreed: &Proposal, servers: &[Target]) -> bool {
+    let names =
+        text::distinct(servers.iter().map(|it| agreed.redactor.show(&message::name(&it.name))));
+    let question = format!(
+        "Start {} as Claude would, to try the fix before anything is written?",
+        text::list(names)
+    );
+    prompt::confirm(&question, true)
+}

@@ -1,0 +1,233 @@
+//! The trial: starts a server from the edits in memory, and tries further edits until it works.
+
+use super::attempt::{Attempt, FaultKey};
+use super::mode::Mode;
+use super::propose::{Candidate, Proposal, Proposer, Target};
+use crate::cli::probe::is_call_wanted;
+use crate::correlate::diagnosis::mending::{FindingKey, mended_with};
+use crate::correlate::plan::PlannedEdit;
+use crate::correlate::{Assessment, Diagnosis, Finding};
+use crate::launch::probe::{Call, Options, help_text};
+use crate::repair::guesses::{self, Background};
+use crate::report::{self, message, render};
+use crate::rules::hosts::{Host, LaunchPlan};
+use crate::scan::Stage;
+
+/// The most processes that one server's trial starts, `--help` included.
+const LAUNCHES: usize = 10;
+/// One attempt may take two, since Claude Code replaces a process that exits at its first question.
+const LAUNCHES_PER_ATTEMPT: usize = 2;
+
+pub struct Trial<'a, 'b> {
+    proposer: &'a Proposer<'b>,
+    target: Target,
+    options: Options,
+    background: Background,
+    launches: usize,
+}
+
+/// Edits, and what the server did with them.
+struct Tried {
+    proposal: Proposal,
+    attempt: Attempt,
+}
+
+impl<'a, 'b> Trial<'a, 'b> {
+    pub fn new(proposer: &'a Proposer<'b>, target: Target, options: Options) -> Trial<'a, 'b> {
+        Trial { proposer, target, options, background: Background::default(), launches: 0 }
+    }
+
+    /// Goes on from `proposed`, which has the edits that the evidence determines. Returns the edits
+    /// to keep, if the server got past the step that had failed, and how far it got.
+    pub fn run(mut self, proposed: Proposal) -> Result<(Option<Proposal>, Option<Stage>), String> {
+        let shown = proposed.redactor.show(&message::name(&self.target.name));
+        self.print(&report::edits::trial_heading(&shown, self.target.app))?;
+        self.background.last_version = self.last_version(&proposed);
+        let attempt = self.attempt(&proposed)?;
+        let mut current = Tried { proposal: proposed, attempt };
+        loop {
+            if current.attempt.faults().is_empty() && self.adds_a_call(&current) {
+                current.attempt = self.attempt(&current.proposal)?;
+            }
+            match self.past_one_fault(&current)? {
+                Some(next) => current = next,
+                None => return self.conclude(current),
+            }
+        }
+    }
+
+    fn print(&self, text: &str) -> Result<(), String> {
+        self.proposer.context.output.print(text)
+    }
+
+    fn attempt(&mut self, proposal: &Proposal) -> Result<Attempt, String> {
+        let attempt = Attempt::make(self.proposer, proposal, &self.target, &self.options)?;
+        self.launches += attempt.launches();
+        self.print(&attempt.line(&proposal.redactor))?;
+        Ok(attempt)
+    }
+
+    fn may_attempt(&self) -> bool {
+        self.launches + LAUNCHES_PER_ATTEMPT <= LAUNCHES
+    }
+
+    /// The target's assessment by its host's logs.
+    fn in_logs<'d, 'c>(&self, diagnosis: &'d Diagnosis<'c>) -> Option<&'d Assessment<'c>> {
+        let is_target = |each: &&Assessment| Target::of(each).as_ref() == Some(&self.target);
+        let mut all = diagnosis.assessments.iter().filter(is_target);
+        all.clone().find(|each| !each.subject.server_logs.is_empty()).or_else(|| all.next())
+    }
+
+    fn last_version(&self, proposal: &Proposal) -> Option<String> {
+        let diagnosis = Diagnosis::of(&proposal.case, &self.proposer.context.common.filter());
+        let logs = &self.in_logs(&diagnosis)?.subject.server_logs;
+        logs.iter().find_map(|(_, log)| log.version()).map(str::to_owned)
+    }
+
+    /// The stage that shows that the edited faults are over. Returns `None` if nothing was edited.
+    fn proof(&self, proposal: &Proposal) -> Option<Stage> {
+        proposal.edits.mended.get(&(self.target.name.clone(), self.target.app)).copied()
+    }
+
+    /// Offers to call a read-only tool, where only a call can show the fault.
+    fn adds_a_call(&mut self, Tried { proposal, attempt }: &Tried) -> bool {
+        let diagnosis = Diagnosis::of(&proposal.case, &self.proposer.context.common.filter());
+        let needs_call = self.proof(proposal) != Some(Stage::Connected)
+            || self.in_logs(&diagnosis).and_then(Assessment::failed_call).is_some();
+        if self.options.call.is_some()
+            || self.proposer.mode != Mode::Ask
+            || !needs_call
+            || !self.may_attempt()
+        {
+            return false;
+        }
+        let tool = attempt.diagnosis().harmless_tool(&attempt.case);
+        let wanted =
+            tool.filter(|tool| is_call_wanted(&proposal.redactor.show(&message::name(tool))));
+        self.options.call = wanted.map(Call::without_arguments);
+        self.options.call.is_some()
+    }
+
+    /// Tries the candidates for each fault in turn, and returns the first that ends one.
+    fn past_one_fault(&mut self, current: &Tried) -> Result<Option<Tried>, String> {
+        let diagnosis = current.attempt.diagnosis();
+        let live = diagnosis.ranked().into_iter().filter(|(_, found)| found.is_live());
+        for ((assessment, finding), key) in live.zip(current.attempt.faults()) {
+            for edit in self.candidates(current, assessment, finding) {
+                if !self.may_attempt() {
+                    return Ok(None);
+                }
+                match self.proposer.candidate(&current.proposal, assessment, finding, &edit) {
+                    Err(skip) => self.proposer.tell_skip(&skip, &current.proposal.redactor)?,
+                    Ok(candidate) => {
+                        if let Some(next) = self.try_candidate(current, candidate, &key)? {
+                            return Ok(Some(next));
+                        }
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// An edit that needs a yes is not even started without one. A safe one is asked about once it has worked.
+    fn try_candidate(
+        &mut self,
+        current: &Tried,
+        candidate: Candidate,
+        fault: &FaultKey,
+    ) -> Result<Option<Tried>, String> {
+        let is_safe = candidate.consents.is_empty();
+        self.proposer.show(&current.proposal, &candidate)?;
+        if !is_safe && !self.proposer.is_wanted(&candidate)? {
+            return Ok(None);
+        }
+        let attempt = self.attempt(&candidate.next)?;
+        let is_further = attempt.passed() > current.attempt.passed();
+        let is_ended = is_further
+            || (attempt.passed() == current.attempt.passed() && !attempt.faults().contains(fault));
+        let is_kept = is_ended && (!is_safe || self.proposer.is_wanted(&candidate)?);
+        Ok(is_kept.then_some(Tried { proposal: candidate.next, attempt }))
+    }
+
+    fn candidates(
+        &mut self,
+        current: &Tried,
+        assessment: &Assessment,
+        finding: &Finding,
+    ) -> Vec<PlannedEdit> {
+        let is_offered = self.proposer.offered.contains(&FindingKey::of(assessment, finding));
+        let determined = finding.plan.edit.clone().filter(|_| !is_offered);
+        let guess = |known: &Background| {
+            guesses::for_fault(&current.proposal.case, assessment, finding, known)
+        };
+        let mut guessed = guess(&self.background);
+        if determined.is_none()
+            && guessed.iter().all(|edit| !edit.consents.is_empty())
+            && self.ask_for_help(&current.attempt, finding).is_some()
+        {
+            guessed = guess(&self.background);
+        }
+        determined.into_iter().chain(guessed).collect()
+    }
+
+    /// Returns `None` unless the server refused a flag, and has not been asked yet.
+    fn ask_for_help(&mut self, attempt: &Attempt, finding: &Finding) -> Option<()> {
+        let server =
+            attempt.server().filter(|_| self.background.help.is_empty() && self.may_attempt())?;
+        let index = guesses::index_for_help(server, &finding.problem)?;
+        let plan = LaunchPlan::new(
+            server,
+            Host::of(self.target.app),
+            &attempt.case.local.as_ref()?.around,
+        );
+        self.launches += 1;
+        self.background.help = help_text(&plan, index) + "\n";
+        Some(())
+    }
+
+    fn conclude(&self, last: Tried) -> Result<(Option<Proposal>, Option<Stage>), String> {
+        let (reached, proof) = (last.attempt.reached(), self.proof(&last.proposal));
+        let diagnosis = Diagnosis::of(&last.proposal.case, &self.proposer.context.common.filter());
+        let logged = self.in_logs(&diagnosis);
+        let has_logged_fault = logged.is_some_and(|each| each.faults().any(Finding::needs_mending));
+        if last.attempt.faults().is_empty() {
+            self.print("\n")?;
+            let mut edits = last.proposal.edits.clone();
+            let Some(proof) = proof else {
+                // With no edit, a start from here does not outweigh the host's own log.
+                return Ok((
+                    None,
+                    Some(reached).filter(|it| !has_logged_fault && *it >= Stage::Connected),
+                ));
+            };
+            if let Some(each) = logged {
+                let disproved = each.faults().filter(|found| found.stage_of_proof() <= reached);
+                edits.run.mends.extend(disproved.flat_map(|found| mended_with(each, found)));
+            }
+            return Ok((Some(self.proposer.judge(edits)), Some(reached).filter(|it| *it >= proof)));
+        }
+        let is_kept = proof.is_some_and(|proof| reached >= proof);
+        if proof.is_some() && !is_kept {
+            self.print(&report::edits::left(
+                "no edit got it past the step that fails, so none is made",
+            ))?;
+        }
+        self.print(&format!("\nThe trial ended at this:\n\n{}", findings_of(&last)))?;
+        drop(diagnosis);
+        Ok((is_kept.then_some(last.proposal), Some(Stage::Failed)))
+    }
+}
+
+/// The attempt's faults in full. Their edits have been tried, so only the steps by hand are given.
+fn findings_of(Tried { proposal, attempt }: &Tried) -> String {
+    let mut diagnosis = attempt.diagnosis();
+    for each in &mut diagnosis.assessments {
+        each.findings.retain(Finding::is_live);
+        each.findings.iter_mut().for_each(|found| found.plan.edit = None);
+    }
+    render::text::findings(
+        &report::of_diagnosis(&attempt.case, &diagnosis, &proposal.redactor, None),
+        false,
+    )
+}
