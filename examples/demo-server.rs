@@ -67,6 +67,11 @@ pub fn main() -> io::Result<()> {
     match &*quirk {
         "beat" => return beat(),
         "idle" => return Ok(()),
+        "flags" => match std::env::args().skip(1).find(|flag| flag != "--headless").as_deref() {
+            Some("--help") => return writeln!(out, "Usage: demo [--headless] [--allow-writes]"),
+            Some(flag) => return Err(io::Error::other(format!("unknown option '{flag}'"))),
+            None => {}
+        },
         "hang" => return start_child()?.wait().map(drop),
         "child" => {
             start_child()?;

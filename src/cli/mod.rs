@@ -13,6 +13,8 @@ mod explain;
 mod explorer;
 mod fix;
 mod output;
+#[cfg(unix)]
+mod password_mode;
 mod paths;
 mod plugin_fix;
 mod probe;

@@ -8,6 +8,8 @@ use crossterm::terminal;
 
 /// Keys that follow Enter within this time belong to a paste of several lines.
 const WITHIN_A_PASTE: Duration = Duration::from_millis(100);
+/// Linux cuts a longer line to this length, where the terminal does not mark it as a paste.
+const CUT_LINE_BYTES: usize = 4095;
 /// The exit code of a program that Ctrl-C has ended.
 const INTERRUPTED: i32 = 130;
 
@@ -36,14 +38,26 @@ pub fn line(question: &str) -> String {
     answer
 }
 
-/// Reads a value of any length and any number of lines, without echoing it.
+/// Reads a value of any length and any number of lines, without echoing it. A value that the
+/// terminal may have cut short is an error.
 pub fn hidden_value(question: &str) -> io::Result<String> {
-    let raw_mode = RawMode::enter()?;
-    write!(io::stdout(), "{question}: ").and_then(|()| io::stdout().flush())?;
-    let typed = read_until_enter();
-    drop(raw_mode);
+    let typed = read_hidden(question);
     writeln!(io::stdout())?;
-    typed?.map_or_else(|| std::process::exit(INTERRUPTED), Ok)
+    let typed = typed?.unwrap_or_else(|| std::process::exit(INTERRUPTED));
+    if typed.lines().any(|line| line.len() == CUT_LINE_BYTES) {
+        return Err(io::ErrorKind::InvalidData.into());
+    }
+    Ok(typed)
+}
+
+fn read_hidden(question: &str) -> io::Result<Option<String>> {
+    let ask = || write!(io::stdout(), "{question}: ").and_then(|()| io::stdout().flush());
+    #[cfg(unix)]
+    let _restores_terminal = super::password_mode::PasswordMode::wait_for_input(ask)?;
+    let _raw_mode = RawMode::enter()?;
+    #[cfg(not(unix))]
+    ask()?;
+    read_until_enter()
 }
 
 /// The terminal hands over each key and shows none, until this is dropped. Its usual mode would
@@ -52,18 +66,12 @@ struct RawMode;
 
 impl RawMode {
     fn enter() -> io::Result<RawMode> {
-        terminal::enable_raw_mode()?;
-        // Where a terminal does not mark pastes, their speed tells them from typing.
-        #[cfg(unix)]
-        let _ = crossterm::execute!(io::stdout(), event::EnableBracketedPaste);
-        Ok(RawMode)
+        terminal::enable_raw_mode().map(|()| RawMode)
     }
 }
 
 impl Drop for RawMode {
     fn drop(&mut self) {
-        #[cfg(unix)]
-        let _ = crossterm::execute!(io::stdout(), event::DisableBracketedPaste);
         let _ = terminal::disable_raw_mode();
     }
 }

@@ -218,15 +218,16 @@ fn command(server: &Server, entry: Json) -> Option<Flaw> {
     }
 }
 
-/// OpenCode has the program and its arguments in one list.
+/// OpenCode has the program and its arguments in one list, and its variables under `environment`.
 fn command_apart_from_arguments(entry: Json, command: Json) -> Option<Remedy> {
     let words: Vec<String> =
         command.items().into_iter().map(Json::string).collect::<Option<_>>()?;
     let (program, arguments) = words.split_first().filter(|_| entry.get("args").is_none())?;
-    Some(Remedy::Entry(vec![
-        Change::set(Part::Command, program),
-        Change::set_key("args", arguments),
-    ]))
+    let mut changes = vec![Change::set(Part::Command, program), Change::set_key("args", arguments)];
+    if entry.get("environment").is_some() && entry.get("env").is_none() {
+        changes.push(Change::RenameKey("environment".to_owned(), "env"));
+    }
+    Some(Remedy::Entry(changes))
 }
 
 fn value_types(server: &Server, entry: Json) -> Option<Flaw> {

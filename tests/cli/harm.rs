@@ -81,7 +81,7 @@ fn a_token_in_an_address_does_not_become_an_argument() {
 fn a_server_in_a_projects_unread_file_is_not_given_to_the_host() {
     let file = "proj/.claude/settings.json";
     let sandbox = with_file(file, &config(server(json!({ "A": "b" }))));
-    assert_left(&sandbox, file, "which it does not run so far");
+    assert_left(&sandbox, file, "that it does not run so far");
     assert!(!sandbox.path(GLOBAL).exists());
 }
 

@@ -4,6 +4,7 @@
 
 mod logs;
 mod sandbox;
+mod trial;
 
 mod advice;
 mod archives;

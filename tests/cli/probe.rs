@@ -185,7 +185,7 @@ fn oauth_metadata_is_read_and_nothing_is_registered() {
             }
             "GET /.well-known/openid-configuration" => (
                 "200 OK".into(),
-                json!({ "authorization_endpoint": own, "token_endpoint": own, "response_types_supported": ["code"], "code_challenge_methods_supported": [method] }),
+                json!({ "authorization_endpoint": own, "token_endpoint": own, "registration_endpoint": own, "response_types_supported": ["code"], "code_challenge_methods_supported": [method] }),
             ),
             _ => ("401 No".into(), Value::Null),
         });
@@ -284,4 +284,24 @@ fn an_entry_in_a_file_that_is_not_read_has_that_for_its_cause() {
     let sandbox = Sandbox::in_project();
     sandbox.write("claude/settings.json", config(demo("none", "demo-token")));
     assert_eq!(probe(&sandbox, &[]).faults(), ["error config-invalid"]);
+}
+
+#[test]
+fn a_plugin_is_tried_as_each_host_would_start_it() {
+    let sandbox = Sandbox::in_project();
+    sandbox.write("proj/.claude-plugin/plugin.json", r#"{"name":"tools"}"#);
+    sandbox.write("proj/.mcp.json", config(demo("none", "${DEMO_TOKEN}")));
+    let arguments = ["probe", "--plugin", ".", "--call", "whoami", "--format", "json"];
+    let report = sandbox.run_here(&[("DEMO_TOKEN", "demo-token")], &arguments).report();
+    assert_eq!(report.faults(), ["error env-not-expanded acme DEMO_TOKEN"]);
+    assert_eq!(report.text("/servers/0/stage"), "call-succeeded");
+}
+
+#[test]
+fn a_call_that_succeeds_outranks_a_predicted_placeholder() {
+    let mut entry = demo("none", "demo-token");
+    entry["env"]["OTHER_API_KEY"] = "<your key>".into();
+    let sandbox = with_entry(entry);
+    assert_eq!(probe(&sandbox, &[]).verdict(), "problems");
+    assert_eq!(probe(&sandbox, CALL).verdict(), "healthy");
 }

@@ -92,6 +92,15 @@ def main(machine):
     assert machine.connects(), machine.printed
     print("The server failed again, and worked after nothing but `mcpwhy fix --yes`.")
 
+    script.write_text(f'case "$1" in\n--help) echo "Usage: acme [--headless]";;\n--headless) exec {" ".join(server)};;\n'
+                      '*) echo "error: unknown option \'$1\'" >&2; exit 1;;\nesac\n')
+    machine.configure({"acme": {"command": "sh", "args": [str(script), "--headles"], "env": {"ACME_TOKEN": TOKEN}}})
+    assert not machine.connects(), machine.printed
+    tried = machine.run(MCPWHY, "fix", "--yes", "--probe")
+    assert tried.returncode == 0 and "works   acme" in tried.stdout, tried
+    assert machine.connects(), machine.printed
+    print("The server refused a mistyped flag, and worked after `mcpwhy fix --yes --probe`.")
+
 
 with tempfile.TemporaryDirectory() as folder:
     main(Machine(Path(folder).resolve()))

@@ -55,7 +55,7 @@ with tempfile.TemporaryDirectory() as folder:
     assert code == 130 and not (home / "proj/.claude").exists(), shown
 
     code, shown = converse(home, [("run this?", "y\r"), ("paste DEMO_TOKEN", f'"{TOKEN}"\r'), ("this edit?", "\r"), ("Start demo", "\r"), ("Call version", "\r")])
-    assert code == 0 and "tool list" in shown and "Start claude again" in shown and TOKEN not in shown, shown
+    assert code == 0 and "it starts, and lists" in shown and "Start claude again" in shown and TOKEN not in shown, shown
     assert f'"DEMO_TOKEN": "{TOKEN}"' in (home / ".claude.json").read_text() and shared.read_text() == teams
     assert not (home / ".claude/settings.json").exists() and "edited  demo" in shown, shown
     print(shown)
@@ -71,6 +71,12 @@ with tempfile.TemporaryDirectory() as folder:
     (home / ".claude.json").chmod(0o600)
     code, shown = converse(home, [("paste DEMO_KEY", key.replace("\n", "\r") + "\r"), ("this edit?", "\r"), ("Start demo", "n\r")])
     assert code == 0 and json.loads((home / ".claude.json").read_text())["mcpServers"]["demo"]["env"]["DEMO_KEY"] == key, shown
+
+    # A marked paste may be longer than the line that a terminal keeps.
+    long_key = "QUJD" * 1500
+    (home / ".claude.json").write_text(json.dumps({"mcpServers": {"demo": {"command": SERVER, "env": {"DEMO_KEY": "${DEMO_KEY}"}}}}))
+    code, shown = converse(home, [("paste DEMO_KEY", f"\x1b[200~{long_key}\x1b[201~\r"), ("this edit?", "\r"), ("Start demo", "n\r")])
+    assert code == 0 and json.loads((home / ".claude.json").read_text())["mcpServers"]["demo"]["env"]["DEMO_KEY"] == long_key, shown
 
     # A bundle shows the errors of failed calls, and holds them after a yes.
     logs = home / ".cache/claude-cli-nodejs" / re.sub("[^A-Za-z0-9]", "-", str(home / "proj")) / "mcp-logs-demo"

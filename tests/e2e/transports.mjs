@@ -1,6 +1,9 @@
-// A server on the official MCP SDK, at /mcp over streamable HTTP and at /sse over SSE. It prints its port.
+// A server on the official MCP SDK, at /mcp over streamable HTTP and at /sse over SSE. It prints two ports, the second for TLS.
 import { randomUUID } from "node:crypto";
-import { createServer } from "node:http";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import http from "node:http";
+import https from "node:https";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
@@ -14,7 +17,7 @@ async function connect(transport) {
   return transport;
 }
 
-const listener = createServer(async (request, response) => {
+async function serve(request, response) {
   const { pathname, searchParams } = new URL(request.url, "http://localhost");
   if (pathname === "/mcp") {
     const transport = sessions.get(request.headers["mcp-session-id"]) ?? await connect(new StreamableHTTPServerTransport({
@@ -31,4 +34,9 @@ const listener = createServer(async (request, response) => {
   } else {
     response.writeHead(404).end();
   }
-}).listen(0, "127.0.0.1", () => console.log(listener.address().port));
+}
+
+const secrets = { key: readFileSync("key.pem"), cert: readFileSync("certificate.pem") };
+const listeners = [http.createServer(serve), https.createServer(secrets, serve)];
+await Promise.all(listeners.map((listener) => once(listener.listen(0, "127.0.0.1"), "listening")));
+console.log(listeners.map((listener) => listener.address().port).join(" "));

@@ -213,7 +213,14 @@ impl<'a, 'b> Trial<'a, 'b> {
                 "no edit got it past the step that fails, so none is made",
             ))?;
         }
-        self.print(&format!("\nThe trial ended at this:\n\n{}", findings_of(&last)))?;
+        // A fault that the logs or the config show too is printed when the run ends.
+        let is_told_later = |(key, _): &FaultKey| {
+            proof.is_none()
+                && logged.is_some_and(|each| each.faults().any(|found| found.cause() == key.cause))
+        };
+        if !last.attempt.faults().iter().all(is_told_later) {
+            self.print(&format!("\nThe trial ended at this:\n\n{}", findings_of(&last)))?;
+        }
         drop(diagnosis);
         Ok((is_kept.then_some(last.proposal), Some(Stage::Failed)))
     }

@@ -43,7 +43,8 @@ impl<'a> Values<'a> {
         let otherwise = if wanted.default.is_some() { "takes its default" } else { "skips it" };
         let question =
             format!("Type or paste {name}. It is not shown, and Enter alone {otherwise}");
-        let pasted = prompt::hidden_value(&question).unwrap_or_default();
+        let pasted = prompt::hidden_value(&question)
+            .map_err(|_| Skip::BrokenValue(wanted.name.to_owned()))?;
         match unwrapped(&pasted, wanted.name)
             .ok_or_else(|| Skip::BrokenValue(wanted.name.to_owned()))?
         {

@@ -25,9 +25,12 @@ pub fn choose(case: &mut Case, names: &[&str], host: Option<Host>) -> Result<(),
         for name in text::distinct(names.iter()) {
             chosen.extend(named(case, name, host)?.into_iter().cloned());
         }
-        // A file's flaw is why its entries are invalid.
+        // A file's flaw is why its entries are invalid, and a manifest's is why its plugin is not loaded.
         let is_unread_in = |file: &str| {
-            chosen.iter().any(|it| it.standing.status == Status::Invalid && it.entry.file == file)
+            let is_in_plugin = |server: &Server| {
+                server.owner.plugin().is_some_and(|it| Path::new(file).starts_with(&it.folder))
+            };
+            chosen.iter().any(|it| !it.starts() && (it.entry.file == file || is_in_plugin(it)))
         };
         case.inventory.declared.flaws.retain(|(_, flaw)| is_unread_in(&flaw.excerpt.file));
         case.inventory.rejected.clear();

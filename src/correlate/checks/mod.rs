@@ -74,7 +74,7 @@ pub fn in_command_line(server: &Server, host: Host, origin: Origin) -> Vec<Probl
         paths::quoted_path(server),
         arguments::script_with_arguments(server),
         command::mangled_cmd_flag(server, command),
-        form::misspelt_key(server),
+        form::misspelt_arguments(server),
         form::doubled_env(server),
         arguments::waits_for_debugger(server),
         arguments::pollutes_stdout(server),

@@ -106,7 +106,11 @@ fn wrong_side_of_docker(server: &Server, problem: &Problem) -> Option<Problem> {
 
 /// A server whose entry has no other credential than a URL, and whose password is missing or refused.
 fn password(server: &Server, problem: &Problem) -> Option<Problem> {
-    let is_about_it = matches!(problem.cause(), Cause::CredentialMissing | Cause::AuthRejected)
+    // A database's "Authentication required" reads like a sign-in, of which it has none.
+    let asks_for_login = problem.cause() == Cause::OauthRequired
+        && urls(server).any(|(_, url)| url.lacks_password());
+    let is_about_it = (asks_for_login
+        || matches!(problem.cause(), Cause::CredentialMissing | Cause::AuthRejected))
         && problem.variables.is_empty();
     let mut logins =
         urls(server).filter(|(_, url)| url.lacks_password() || url.password().is_some());

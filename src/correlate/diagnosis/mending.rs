@@ -14,7 +14,7 @@ pub struct FindingKey {
     app: Option<App>,
     plugin: Option<String>,
     server: Option<String>,
-    cause: Cause,
+    pub cause: Cause,
     edit: Option<PlannedEdit>,
     /// The config in which the fault is.
     file: Option<String>,

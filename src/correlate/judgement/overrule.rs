@@ -18,16 +18,18 @@ fn is_predicted_warning(judged: &Judged) -> bool {
 }
 
 /// Lowers a seemingly unset variable to a note if a call has succeeded, since the host must have a value
-/// for it.
+/// for it. A probe saw what the server got, so its call outranks any placeholder.
 pub fn call_succeeded(context: Context, judged: &Judged) -> Option<Decision> {
     let is_about_a_value = matches!(
         judged.problem.cause(),
         Cause::EnvUnset | Cause::EnvDefaulted | Cause::PlaceholderSyntax
     );
-    (is_predicted_warning(judged)
-        && is_about_a_value
-        && key_has_worked(context.case, context.subject))
-    .then_some(Decision::Excuse(Remark::CallSucceeded))
+    let is_placeholder = judged.problem.is_predicted()
+        && matches!(judged.problem.cause(), Cause::CredentialMissing | Cause::EnvNotExpanded);
+    let is_doubt = (is_predicted_warning(judged) && is_about_a_value)
+        || (context.case.is_probe() && is_placeholder);
+    (is_doubt && key_has_worked(context.case, context.subject))
+        .then_some(Decision::Excuse(Remark::CallSucceeded))
 }
 
 /// Lowers a predicted failure to start to a note if the server has connected.

@@ -326,8 +326,10 @@ impl Fold {
         let lines = if matches!(step, Step::Run | Step::Call) { LAST_WORDS } else { HELD_LINES };
         // A server that is still running has survived its warnings, so only a decisive line counts.
         let is_running = matches!(failure, Failure::TimedOut | Failure::Refused);
-        let suspect = self
-            .best_suspect(lines, failure == Failure::TimedOut)
+        let is_unanswered =
+            failure == Failure::TimedOut && !self.is_connected() && self.remote.is_none();
+        let suspect = (self.launch.stderr.announced_port().filter(|_| is_unanswered))
+            .or_else(|| self.best_suspect(lines, failure == Failure::TimedOut))
             .filter(|suspect| !is_running || suspect.is_decisive());
         let needs_last_words = failure != Failure::Refused
             && suspect.as_ref().is_none_or(|suspect| suspect.is_warning);

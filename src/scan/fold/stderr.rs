@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::suspect::Suspect;
 use crate::base::text::pattern;
+use crate::rules::causes::KnownWording;
 use crate::rules::causes::{Flag, SeenIn, is_closing_hint};
 use crate::scan::Line;
 
@@ -84,6 +85,15 @@ impl Stderr {
         let below = self.latest(lines).skip(1).map(Some).chain([None]);
         let read = |(line, next)| Some(Suspect::read(line, seen_in)?.with_names_from(next));
         self.latest(lines).zip(below).map(read).fold(None, Suspect::better)
+    }
+
+    /// Returns a banner that says the server listens on a port, unless an error follows it. What such a
+    /// server prints besides, such as "Bearer token required", is about its HTTP clients.
+    pub fn announced_port(&self) -> Option<Suspect> {
+        let is_error = |line: &&Line| line.text.to_ascii_lowercase().contains("error");
+        let since_last_error = self.lines.iter().rev().take_while(|line| !is_error(line));
+        let mut suspects = since_last_error.filter_map(|line| Suspect::read(line, SeenIn::Any));
+        suspects.find(|suspect| suspect.clue.wording.is(KnownWording::ListensOnAPort))
     }
 
     /// Returns the best suspect among messages that are split over several lines.

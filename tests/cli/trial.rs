@@ -1,0 +1,71 @@
+//! `mcpwhy fix --probe`, against the server in `examples`.
+
+use serde_json::{Value, json};
+
+use crate::logs::config;
+use crate::sandbox::{Run, Sandbox, demo_server};
+
+const FILE: &str = "claude/.claude.json";
+
+fn with_flags(flags: &[&str]) -> Value {
+    json!({ "command": demo_server(), "args": flags, "env": { "DEMO_QUIRK": "flags", "DEMO_TOKEN": "demo-token" } })
+}
+
+/// Returns the run, and the config before and after it.
+fn trial(text: &str, options: &[&str]) -> (Run, String, String) {
+    let sandbox = Sandbox::in_project();
+    sandbox.write(FILE, text);
+    let run = sandbox.run_here(&[], &[&["fix", "--probe", "--server", "acme"], options].concat());
+    (run, text.to_owned(), sandbox.read(FILE))
+}
+
+#[test]
+fn a_mistyped_flag_is_found_in_the_help_and_seen_to_work() {
+    let (run, before, after) =
+        trial(&config(with_flags(&["--headles"])), &["--yes", "--call", "whoami"]);
+    assert!(run.code == 0 && run.out.contains("works   acme: a call returned"), "{run:?}");
+    assert_eq!(after, before.replace("--headles", "--headless"));
+    assert!(!run.out.contains("demo user") && !run.out.contains("Usage"), "{run:?}");
+}
+
+#[test]
+fn nothing_is_written_unless_the_server_gets_past_the_failed_step() {
+    for (flags, option) in [
+        (&["--headles"][..], "--dry-run"),
+        (&["--disallow-writes"], "--yes"),
+        (&["--headles", "--read-only"], "--yes"),
+    ] {
+        let (run, before, after) = trial(&config(with_flags(flags)), &[option]);
+        assert_eq!((run.code, after), (1, before), "{run:?}");
+        assert!(!run.out.contains("works "), "{run:?}");
+    }
+}
+
+#[test]
+fn slips_of_form_are_mended_one_after_another() {
+    let entry = json!({ "type": "local", "command": [demo_server(), "--headles"], "environment": with_flags(&[])["env"] });
+    let text = config(entry).replacen('{', "{ // ours\n", 1);
+    let (run, _, after) = trial(&text, &["--yes", "--call", "whoami"]);
+    assert_eq!(run.code, 0, "{run:?}");
+    let entry = &after.parse::<Value>().unwrap()["mcpServers"]["acme"];
+    assert_eq!((&entry["args"], &entry["type"]), (&json!(["--headless"]), &json!("stdio")));
+}
+
+#[test]
+fn both_of_two_env_objects_are_kept() {
+    let entry = json!({ "command": demo_server(), "env": { "DEMO_TOKEN": "demo-token" }, "more": { "B": "1" } });
+    let (run, _, after) =
+        trial(&config(entry).replace("\"more\"", "\"env\""), &["--yes", "--call", "whoami"]);
+    assert_eq!(run.code, 0, "{run:?}");
+    let env = &after.parse::<Value>().unwrap()["mcpServers"]["acme"]["env"];
+    assert_eq!(env, &json!({ "DEMO_TOKEN": "demo-token", "B": "1" }));
+}
+
+#[test]
+fn a_probe_names_the_trial_that_mends_what_only_it_saw() {
+    let sandbox = Sandbox::in_project();
+    let entry = json!({ "command": demo_server(), "env": { "DEMO_TOKEN": "stale-token" } });
+    sandbox.write(FILE, config(entry));
+    let run = sandbox.run_here(&[], &["probe", "acme", "--call", "whoami"]);
+    assert!(run.out.contains("mcpwhy fix --probe --server acme"), "{run:?}");
+}
