@@ -55,6 +55,8 @@ pub enum Command {
     Bundle(bundle::Arguments),
     /// Launch a server, record the shape of what it received, and fill secrets from a file
     Wrap(wrap::Options),
+    /// Be an MCP server on stdio, so that Claude can ask for a diagnosis
+    Serve,
     /// Explain a cause, or list them all
     Explain {
         /// A cause's id, such as env-not-expanded

@@ -20,6 +20,7 @@ mod plugin_fix;
 mod probe;
 mod prompt;
 mod schema;
+mod serve;
 mod servers;
 
 use std::io::Write;
@@ -102,6 +103,7 @@ fn run(cli: &Cli, context: Context) -> CommandResult {
         Some(Command::Check(arguments)) => check::run(context, arguments),
         Some(Command::Probe(arguments)) => probe::run(context, arguments),
         Some(Command::Fix(arguments)) => fix::run(context, arguments),
+        Some(Command::Serve) => serve::run(context),
         Some(Command::Servers) => servers::run(context),
         Some(Command::Paths) => paths::run(context),
         Some(Command::Bundle(arguments)) => bundle::run(context, arguments),

@@ -8,6 +8,7 @@ use super::Plugins;
 use super::inventory::{Inventory, variables};
 use crate::base::time::Offset;
 use crate::base::{App, Os, Unread};
+use crate::config::{FactKind, Server};
 use crate::locate::{Place, ProjectChoice};
 use crate::rules::hosts::{Host, HostContext, Surroundings};
 use crate::scan::Summary;
@@ -73,6 +74,11 @@ pub struct OwnMachine {
 }
 
 impl OwnMachine {
+    /// The path of this program, unless that is in npx's cache, which npm may empty at any time.
+    pub fn lasting_exe(&self) -> Option<&Path> {
+        Some(&*self.exe).filter(|exe| exe.iter().all(|part| part != "_npx"))
+    }
+
     /// Whether a file came with the project, so that anybody may have written it.
     pub fn is_projects_file(&self, file: &Path) -> bool {
         let Surroundings { project, home, .. } = &self.around;
@@ -102,6 +108,35 @@ pub struct Case {
 impl Case {
     pub fn is_probe(&self) -> bool {
         self.probe.is_some()
+    }
+
+    /// Drops mcpwhy's own server, whose state the model that calls it knows already.
+    pub fn leave_out_mcpwhy(&mut self) {
+        const NAME: &str = "mcpwhy";
+        let is_own = |server: &Server| {
+            let words = server.endpoint();
+            words.last() == Some(&"serve")
+                && (server.name == NAME || words.iter().any(|word| word.contains(NAME)))
+        };
+        let servers = &mut self.inventory.declared.servers;
+        let own: Vec<String> =
+            servers.extract_if(.., |server| is_own(server)).map(|it| it.name).collect();
+        self.logs.server_logs.retain(|key, _| {
+            key.server.as_ref().is_none_or(|name| name != NAME && !own.contains(name))
+        });
+    }
+
+    /// Drops all that rests on this process's environment being that of the user's shell.
+    pub fn forget_shell(&mut self) {
+        use FactKind::{OffPath, Overridden, ProgramNowhere, Proxied};
+        self.inventory.environment = None;
+        for server in &mut self.inventory.declared.servers {
+            if server.owner.app == Some(App::ClaudeCode) {
+                server.disk_facts.retain(|fact| {
+                    ![OffPath, Overridden, ProgramNowhere, Proxied].contains(&fact.kind)
+                });
+            }
+        }
     }
 
     /// What a host finds on the case's machine.

@@ -87,6 +87,11 @@ impl Machine {
         }
     }
 
+    /// The same machine with the clock read again, for a process that runs for long.
+    pub fn at_present(&self) -> Machine {
+        Machine { now: Utc::now().naive_utc(), ..self.clone() }
+    }
+
     pub fn var(&self, name: &str) -> Option<&str> {
         self.os.variable(&self.env, name)
     }

@@ -1,5 +1,6 @@
 //! Puts what was decided into words, masks it, and prints or packs it. It decides nothing.
 
+pub mod briefing;
 pub mod bundle;
 pub mod check;
 mod fix_text;

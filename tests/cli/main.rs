@@ -4,6 +4,7 @@
 
 mod logs;
 mod sandbox;
+mod serve;
 mod trial;
 
 mod advice;

@@ -104,6 +104,13 @@ fn everything_printed(sandbox: &Sandbox) -> String {
         assert!(done.code != 2, "{arguments:?}: {done:?}");
         all += &(done.out + &done.err);
     }
+    #[cfg(target_os = "linux")]
+    {
+        let mut as_this_machine = sandbox.command();
+        as_this_machine.env("XDG_CONFIG_HOME", sandbox.path("AppData/Roaming"));
+        let (answer, _) = crate::serve::ask(as_this_machine, "diagnose", json!({}));
+        all += &answer;
+    }
     all.extend(unzip(&sandbox.path("../b.zip")).into_iter().map(|(_, text)| text));
     all
 }

@@ -32,7 +32,7 @@ fn shown_fixes(finding: &WordedFinding, verbose: bool) -> &[FixText] {
 }
 
 /// What a finding rests on, in a few words.
-fn basis(finding: &WordedFinding) -> String {
+pub(super) fn basis(finding: &WordedFinding) -> String {
     let basis = match finding.basis {
         Basis::Confirmed => "confirmed by the server",
         Basis::Logged => "in the log",

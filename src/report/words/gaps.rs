@@ -121,3 +121,11 @@ pub fn exposure(case: &Case, redactor: &Redactor) -> Option<Message> {
     let names = some_of(files.iter().map(|file| name(file_name(file))));
     (!files.is_empty() && !case.is_probe()).then(|| message!("A credential stands in clear in {files}. If that file was shared, replace the credential with a new one.", files = names))
 }
+
+/// Under npx the word `mcpwhy` is not on the user's PATH.
+pub fn under_npx(case: &Case) -> Option<Message> {
+    case.local.as_ref().filter(|local| local.lasting_exe().is_none())?;
+    Some(message!(
+        "You ran mcpwhy through npx, so start each `mcpwhy` command with the same npx words. For an entry with `mcpwhy wrap`, install it for good with `npm install --global`."
+    ))
+}

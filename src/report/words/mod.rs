@@ -2,6 +2,7 @@
 //! `Message`, and is masked when that is filled in.
 
 mod caveats;
+pub mod disk;
 pub mod edits;
 mod entry;
 mod finding;
@@ -51,6 +52,7 @@ pub fn report(case: &Case, diagnosis: &Diagnosis, redactor: &Redactor) -> Report
             unmatched
                 .chain(gaps)
                 .chain(gaps::exposure(case, redactor))
+                .chain(gaps::under_npx(case).filter(|_| verdict == Verdict::Problems))
                 .map(|note| redactor.fill(&note)),
         ),
         requests: text::distinct(requests),

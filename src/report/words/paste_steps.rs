@@ -170,9 +170,9 @@ impl Writer<'_> {
             .case
             .and_then(|case| case.local.as_ref())
             .filter(|local| Some(local.around.os) == os);
-        let program = here.map_or("<your full path to mcpwhy>".to_owned(), |local| {
-            local.exe.display().to_string()
-        });
+        let program = here
+            .and_then(|local| local.lasting_exe())
+            .map_or("<your full path to mcpwhy>".to_owned(), |exe| exe.display().to_string());
         let file = format!(
             "~/.mcpwhy-{}.env",
             stem_for(&self.redactor.show(&message::name(&server.name)))
