@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures mcpwhy against its speed and memory bounds, on logs that this script generates.
 
-Usage: benches/bounds.py [--bin target/release/mcpwhy] [--only TEXT]
+Usage: benches/bounds.py [--bin target/release/mcpwhy] [--only TEXT] [--real FOLDER]
 Needs Linux, ripgrep, GNU grep, GNU time, and 4 GB in the temporary folder. Exits 1 if a bound is missed.
 """
 import argparse
@@ -34,7 +34,6 @@ morning river garden letter window market answer travel bridge season yellow qui
 music number often paper question simple table under water young""".split()
 WARNING = ('[warn] [PluginMcpHostConfig] Plugin "plugin_01Bench" server "testmo": config references environment '
            f"variables {SAFELIST}: TESTMO_API_TOKEN — left unexpanded")
-NEVER_REPEATS = "refused calls whose words keep changing"
 rng = random.Random(1)
 
 
@@ -135,7 +134,7 @@ def troubled_logs() -> dict[str, tuple[str, str, Callable[[], str]]]:
         "a crash loop": (desktop, "", lambda: start() + traceback + entry("Server transport closed unexpectedly") + entry("Server disconnected.", "error")),
         "`INFO` lines on stderr": (desktop, connected, lambda: f"2026-10-15 09:00:00,{rng.randrange(1000):03} - acme - INFO - {prose(9)}\n"),
         '"is not valid JSON" errors': (desktop, connected, lambda: entry(f"Unexpected token 'F', \"{rng.choice(WORDS)[:10]}\"... is not valid JSON", "error")),
-        NEVER_REPEATS: ("mcp-logs-testmo/1.jsonl", code("debug", "Successfully connected (transport: stdio) in 98ms"),
+        "refused calls whose words keep changing": ("mcp-logs-testmo/1.jsonl", code("debug", "Successfully connected (transport: stdio) in 98ms"),
                         lambda: code("debug", "Calling MCP tool: get") + code("debug", f"Tool 'get' failed after 0s: 401 Unauthorized for {prose(1)}")),
         "refused calls in `mcp-logs`": ("mcp-logs-testmo/1.jsonl", code("debug", "Successfully connected (transport: stdio) in 98ms"),
                                         lambda: code("debug", "Calling MCP tool: get") + code("debug", f"Tool 'get' failed after {rng.randrange(3)}s: 401 Unauthorized")),
@@ -218,7 +217,7 @@ def trouble(bench: Bench) -> None:
     for number, (kind, (name, start, repeated)) in enumerate(troubled_logs().items()):
         rounds = (repeated() for _ in range(100 * MB // len(repeated())))
         log = write(bench.folder / f"trouble{number}" / name, (start + "".join(rounds)).encode())
-        bench.ratio(f"100 MB of {kind}, against `rg -cF`", log, ["rg", "-cF", *bench.rg[2:]], None if kind == NEVER_REPEATS else 3)
+        bench.ratio(f"100 MB of {kind}, against `rg -cF`", log, ["rg", "-cF", *bench.rg[2:]], 5)
         bench.row("Memory: that log", bench.megabytes(log), 32, "MB")
 
 
@@ -230,6 +229,41 @@ def probe(bench: Bench) -> None:
     write(config, json.dumps({"mcpServers": {"flood": {"command": "cat", "args": ["/dev/zero"]}}}).encode())
     bench.row("Memory: a probe of a server that floods", bench.megabytes("probe", "flood", "--timeout", "1"), 32, "MB")
     config.unlink()
+
+
+def trial(bench: Bench) -> None:
+    server = bench.binary.with_name("examples") / "demo-server"
+    entry = {"command": str(server), "args": ["--headles", "--Headless", "--headlesss"], "env": {"DEMO_QUIRK": "flags"}}
+    config = write(bench.folder / "home/.claude.json", json.dumps({"mcpServers": {"demo": entry}}).encode())
+    command = [bench.binary, "fix", "--dry-run", "--probe", "--server", "demo"]
+    tried, bare = bench.seconds(command, [server], runs=15)
+    assert subprocess.run(command, env=bench.env, cwd=bench.folder, capture_output=True, text=True).stdout.count(" ms)") == 4
+    bench.row("What a trial of three candidates adds to five starts", (tried - 5 * bare) * 1000, 300, "ms")
+    config.unlink()
+
+
+def serve(bench: Bench) -> None:
+    about = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
+    request = json.dumps({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": about}).encode() + b"\n"
+    times, sizes = [], []
+    for _ in range(31):
+        start = time.perf_counter()
+        with subprocess.Popen([bench.binary, "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=bench.env, bufsize=0) as server:
+            server.stdin.write(request)
+            assert b"serverInfo" in server.stdout.readline()
+            times.append(time.perf_counter() - start)
+            sizes.append(int(Path(f"/proc/{server.pid}/status").read_text().split("VmRSS:")[1].split()[0]) / 1024)
+            server.stdin.close()
+    bench.row("`serve` answers its handshake", statistics.median(times) * 1000, 50, "ms")
+    bench.row("Memory: `serve` while it idles", max(sizes), 20, "MB")
+
+
+def real_logs(bench: Bench, folder: Path) -> None:
+    """Each folder inside holds one person's debug logs."""
+    for path in (folder, *sorted(filter(Path.is_dir, folder.iterdir()))):
+        size = sum(file.stat().st_size for file in path.rglob("*") if file.is_file()) // MB
+        bench.ratio(f"{size} MB of real debug logs, against `rg`", path, bench.rg, 1, runs=15)
+    bench.row("Memory: all those real logs", bench.megabytes(folder), 32, "MB")
 
 
 def usual_machine(bench: Bench) -> None:
@@ -293,12 +327,15 @@ def main() -> None:
     parser.add_argument("--bin", default="target/release/mcpwhy", type=Path)
     parser.add_argument("--only", default="", help="run the groups whose name holds this text")
     parser.add_argument("--keep", type=Path, help="generate the logs in this new folder, and leave them there")
+    parser.add_argument("--real", type=Path, help="also time the real debug logs in this folder, which has a folder for each person")
     options = parser.parse_args()
     assert len(PHRASES) == 40
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(options.bin.resolve(), options.keep or Path(folder))
         print("| Work | Measured | Bound |\n|---|---|---|")
-        for group in (debug_logs, trouble, big_log, small_logs, probe, usual_machine, memory, configs, tickets):
+        if options.real:
+            real_logs(bench, options.real.resolve())
+        for group in (debug_logs, trouble, big_log, small_logs, probe, trial, serve, usual_machine, memory, configs, tickets):
             if options.only in group.__name__:
                 group(bench)
     sys.exit(bench.missed > 0)

@@ -14,11 +14,11 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
-          - { runner: macos-15, target: aarch64-apple-darwin }
-          - { runner: macos-15, target: x86_64-apple-darwin }
-          - { runner: windows-2025, target: x86_64-pc-windows-msvc }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu, platform: linux-x64 }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, platform: linux-arm64 }
+          - { runner: macos-15, target: aarch64-apple-darwin, platform: darwin-arm64 }
+          - { runner: macos-15, target: x86_64-apple-darwin, platform: darwin-x64 }
+          - { runner: windows-2025, target: x86_64-pc-windows-msvc, platform: win32-x64 }
     runs-on: ${{ matrix.runner }}
     defaults:
       run:
@@ -51,18 +51,65 @@ jobs:
           fi
       - uses: actions/upload-artifact@v7
         with:
-          name: ${{ matrix.target }}
+          name: dist-${{ matrix.target }}
           path: dist
+      - uses: actions/upload-artifact@v7
+        with:
+          name: binary-${{ matrix.platform }}
+          path: packed/mcpwhy*
+
+  package:
+    needs: build
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: binary-*
+      - run: npm install --global --ignore-scripts @anthropic-ai/mcpb@2.1.2
+      - name: Build the npm packages, the plugin and the extension
+        run: |
+          binaries=()
+          for file in binary-*/mcpwhy*; do
+            folder=$(dirname "$file")
+            binaries+=("${folder#binary-}=$file")
+          done
+          packaging/build.cjs dist "${binaries[@]}"
+      - uses: actions/upload-artifact@v7
+        with:
+          name: dist-packages
+          path: dist
+
+  publish-to-npm:
+    if: startsWith(github.ref, 'refs/tags/') && vars.PUBLISH_TO_NPM == 'true'
+    needs: package
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          name: dist-packages
+      - name: Publish the platforms' packages, and then the one that needs them
+        env:
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+        run: |
+          registry=$(npm config get registry)
+          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
+          for tarball in mcpwhy-[a-z]*.tgz mcpwhy-[0-9]*.tgz; do
+            npm publish "./$tarball"
+          done
 
   draft:
     if: startsWith(github.ref, 'refs/tags/')
-    needs: build
+    needs: package
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
       - uses: actions/download-artifact@v8
         with:
+          pattern: dist-*
           path: dist
           merge-multiple: true
       - name: Draft the release

@@ -61,6 +61,8 @@ pub enum Change {
     RenameKey(String, &'static str),
     /// The entry has this key twice. The two objects become one, and the later value of a name stays.
     JoinDoubled(&'static str),
+    /// A key of the entry itself that is meant as a variable.
+    MoveIntoEnv(String),
     /// A variable under `env`, and its right name.
     RenameVariable(String, String),
     RemoveArguments(Range<usize>),

@@ -1,5 +1,7 @@
 //! What each word of a command line is: a launcher's own, or one that it passes to the server.
 
+use crate::base::text::pattern;
+
 use crate::base::paths::file_name;
 
 /// What a word is to the program that reads it.
@@ -245,6 +247,24 @@ pub fn as_identifier(name: &str) -> String {
     } else {
         name.replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_uppercase()
     }
+}
+
+pub fn is_relative(path: &str) -> bool {
+    pattern!(PLACED = r"^(?:[/\\$%~]|[A-Za-z]:)");
+    !PLACED.is_match(path)
+}
+
+/// Whether a word may be the rest of the unquoted path before it.
+pub fn may_have_space_in_path(line: &str) -> bool {
+    let words: Vec<&str> = shell_words(line).map(|word| word.as_str()).collect();
+    words.windows(2).any(|pair| {
+        let is_open = pair[0].contains(['/', '\\'])
+            && !pair[0].starts_with('@')
+            && !pair[0].contains("://")
+            && !pair[0].ends_with(['"', '\''])
+            && !is_script_file(pair[0]);
+        is_open && is_relative(pair[1]) && !pair[1].starts_with(['-', '"', '\''])
+    })
 }
 
 #[cfg(test)]

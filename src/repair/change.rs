@@ -49,6 +49,13 @@ pub fn edits_of(server: &Server, change: &Change) -> Option<Vec<Edit>> {
                 [Edit::Remove(keys_of(&Slot::Key(key)))].into_iter().chain(moved).collect(),
             );
         }
+        Change::MoveIntoEnv(name) => {
+            let value = server.entry.value()?.text(name)?;
+            return Some(vec![
+                set(&Part::Env(name.clone()), value),
+                Edit::Remove(vec![name.clone()]),
+            ]);
+        }
         Change::Remove(slot) => Edit::Remove(keys_of(slot)),
         Change::InsertArguments(index, words) => {
             Edit::Insert(vec!["args".to_owned()], *index, words.clone())

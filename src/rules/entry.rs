@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::base::Certainty;
 use crate::base::text::pattern;
 use crate::base::{App, Os};
+use crate::config::runner;
 use crate::config::{
     Change, Flaw, Json, JsonKind, Owner, Part, REMOTE_TYPES, Remedy, Scope, Server, Slot, Snippet,
     Standing, Status, is_remote, is_url, remedy,
@@ -200,7 +201,9 @@ fn command(server: &Server, entry: Json) -> Option<Flaw> {
                 json.span().start,
                 FlawKind::CommandIsNoText { found: json.kind() },
             );
-            Some(Flaw { remedy: command_apart_from_arguments(entry, json), ..flaw })
+            let remedy = command_apart_from_arguments(entry, json)
+                .or_else(|| lifted_out_of_command(entry, json));
+            Some(Flaw { remedy, ..flaw })
         }
         None if entry.members().iter().any(|member| member.value.get("command").is_some()) => {
             let names = entry.members().into_iter().map(|member| member.name).collect();
@@ -230,6 +233,26 @@ fn command_apart_from_arguments(entry: Json, command: Json) -> Option<Remedy> {
     Some(Remedy::Entry(changes))
 }
 
+/// Zed has `path`, `args` and `env` inside `command`.
+fn lifted_out_of_command(entry: Json, command: Json) -> Option<Remedy> {
+    let mut changes = vec![Change::set(Part::Command, command.text("path")?)];
+    for key in ["args", "env"] {
+        if let Some(value) = command.get(key).filter(|value| value.kind() != JsonKind::Null) {
+            entry.get(key).is_none().then_some(())?;
+            changes.push(Change::set_key(key, value.raw().parse::<Value>().ok()?));
+        }
+    }
+    Some(Remedy::Entry(changes))
+}
+
+/// `"args": "-y acme --headless"`. Returns `None` where a word may be part of a path or is quoted.
+fn split_arguments(arguments: Json) -> Option<Remedy> {
+    let line = arguments
+        .string()
+        .filter(|line| !line.contains(['"', '\'']) && !runner::may_have_space_in_path(line))?;
+    Some(Change::set_key("args", Vec::from_iter(line.split_whitespace())).into())
+}
+
 fn value_types(server: &Server, entry: Json) -> Option<Flaw> {
     let keys: &[&str] = if is_remote(entry) { &["headers"] } else { &["args", "env"] };
     keys.iter().find_map(|&key| {
@@ -240,7 +263,8 @@ fn value_types(server: &Server, entry: Json) -> Option<Flaw> {
             _ => (container.is_object(), FlawKind::SettingsAreNoObject { key, found }),
         };
         if !fits {
-            return Some(refused(server, container.span().start, kind));
+            let remedy = split_arguments(container).filter(|_| key == "args");
+            return Some(Flaw { remedy, ..refused(server, container.span().start, kind) });
         }
         let items = container
             .items()

@@ -92,7 +92,7 @@ fn only_claude_code_shows_it_the_users_shell() {
 
 #[test]
 fn the_answer_stays_short_with_many_failing_servers() {
-    let entry = json!({ "command": "/no/such/program", "args": vec!["--flag"; 2000] });
+    let entry = json!({ "command": "/no/such/program", "args": vec![format!("--{}", "flag-".repeat(40)); 10] });
     let sandbox = with_servers(Value::from_iter(
         (0..200).map(|number| (format!("s{number}"), entry.clone())),
     ));

@@ -69,3 +69,35 @@ fn a_probe_names_the_trial_that_mends_what_only_it_saw() {
     let run = sandbox.run_here(&[], &["probe", "acme", "--call", "whoami"]);
     assert!(run.out.contains("mcpwhy fix --probe --server acme"), "{run:?}");
 }
+
+#[test]
+fn other_editors_shapes_lose_nothing() {
+    let env = json!({ "DEMO_TOKEN": "demo-token" });
+    for entry in [
+        json!({ "command": { "path": demo_server(), "args": ["-y", "acme"], "env": env } }),
+        json!({ "command": demo_server(), "args": "-y acme", "env": env }),
+    ] {
+        let (run, _, after) = trial(&config(entry), &["--yes", "--call", "whoami"]);
+        let entry = &after.parse::<Value>().unwrap()["mcpServers"]["acme"];
+        assert_eq!(
+            (run.code, &entry["args"], &entry["env"]),
+            (0, &json!(["-y", "acme"]), &env),
+            "{run:?}"
+        );
+    }
+}
+
+#[test]
+fn a_diagnosis_of_a_refused_flag_leads_to_the_trial() {
+    let sandbox = Sandbox::in_project();
+    sandbox.write(FILE, config(with_flags(&["--headles"])));
+    let run = sandbox.run_here(&[], &["probe", "acme"]);
+    assert!(run.out.contains("Next: run `mcpwhy fix --probe --server acme`"), "{run:?}");
+}
+
+#[test]
+fn servers_under_another_editors_key_in_the_users_file_are_a_fault() {
+    let (run, before, after) =
+        trial(&config(with_flags(&[])).replace("mcpServers", "servers"), &["--yes"]);
+    assert!(run.code == 1 && run.out.contains("\"servers\"") && before == after, "{run:?}");
+}

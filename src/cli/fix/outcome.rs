@@ -84,12 +84,13 @@ pub fn conclude(
     )
 }
 
-/// A logged fault is over once a trial has got past its step.
+/// A logged fault is over once a trial has got past its step. For one that stays, a second trial is no advice.
 fn drop_disproved(each: &mut Assessment, results: &Results) {
     let server =
         each.subject.name.clone().zip(each.subject.app).filter(|_| each.subject.plugin.is_none());
     if let Some(Some(reached)) = server.and_then(|server| results.get(&server)) {
         each.findings.retain(|found| found.stage_of_proof() > *reached);
+        each.findings.iter_mut().for_each(|found| found.plan.drop_trial());
     }
 }
 

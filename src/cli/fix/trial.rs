@@ -231,7 +231,10 @@ fn findings_of(Tried { proposal, attempt }: &Tried) -> String {
     let mut diagnosis = attempt.diagnosis();
     for each in &mut diagnosis.assessments {
         each.findings.retain(Finding::is_live);
-        each.findings.iter_mut().for_each(|found| found.plan.edit = None);
+        for found in &mut each.findings {
+            found.plan.edit = None;
+            found.plan.drop_trial();
+        }
     }
     render::text::findings(
         &report::of_diagnosis(&attempt.case, &diagnosis, &proposal.redactor, None),

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::config::runner;
 use crate::config::{DiskFact, FactKind, is_url, references};
 use crate::locate::programs::{find_in, interpreter, is_bare_name, is_executable, with_ending};
 use crate::rules::hosts::LaunchPlan;
@@ -61,12 +62,19 @@ fn by_path(command: &str, plan: &LaunchPlan) -> (Vec<DiskFact>, Option<PathBuf>)
                 let meant = command
                     .strip_prefix("~/")
                     .zip(home)
-                    .and_then(|(rest, home)| with_ending(&home.join(rest)));
+                    .and_then(|(rest, home)| with_ending(&home.join(rest)))
+                    .or_else(|| launcher_on_path(command, plan));
                 DiskFact::new(FactKind::ProgramMissing, command).found_at(meant.as_deref())
             }
         },
     };
     (vec![fact], None)
+}
+
+/// Node.js, npx and uvx do the same wherever they are installed. A Python has its own modules.
+fn launcher_on_path(command: &str, plan: &LaunchPlan) -> Option<PathBuf> {
+    let name = runner::program_name(command);
+    ["node", "npx", "uv", "uvx"].contains(&&*name).then(|| find_in(&plan.path(), &name))?
 }
 
 fn runtime_of<'a>(file: &Path, plan: &LaunchPlan, elsewhere: Elsewhere<'a>) -> Vec<DiskFact> {

@@ -74,8 +74,8 @@ pub fn pollutes_stdout(server: &Server) -> Option<Problem> {
     Some(Problem::in_fields(situation, Severity::Warning, server, &[field]))
 }
 
-/// Takes out the flags that make a server listen on a port, where it was seen to do that.
-pub fn without_listening(server: &Server, problem: &Problem) -> Vec<Change> {
+/// Takes out the flags that make a server listen on a port, if its entry has any.
+pub fn without_listening(server: &Server) -> Vec<Change> {
     pattern!(
         LISTENS = r"^(?:--(?:port|host|http-port)[= ]|--transport[= ](?:sse|http|streamable-?http)$|--(?:sse|http)$)"
     );
@@ -92,9 +92,5 @@ pub fn without_listening(server: &Server, problem: &Problem) -> Vec<Change> {
             .then(|| Change::RemoveArguments(index..index + 1 + usize::from(value.is_some())))
     };
     // From the last to the first, so that each index still holds when its turn comes.
-    (0..words.len())
-        .rev()
-        .filter(|_| problem.is_worded_as(KnownWording::ListensOnAPort))
-        .filter_map(removal)
-        .collect()
+    (0..words.len()).rev().filter_map(removal).collect()
 }

@@ -1,7 +1,7 @@
 //! A `command` that is not the name of a program.
 
-use super::paths::is_relative;
 use crate::base::text::pattern;
+use crate::config::runner::Runner;
 use crate::config::{Change, FactKind, Field, Part, Remedy, Server, runner};
 use crate::correlate::problem::{Problem, Severity};
 use crate::rules::causes::Situation;
@@ -57,7 +57,8 @@ pub fn holds_arguments(server: &Server, command: &Field) -> Option<Problem> {
 fn split_command(server: &Server, line: &str, program: &str) -> Option<Remedy> {
     pattern!(PLAIN = r#"^(?:[^"'&|;<>`*~]+|"[^"]*"|'[^']*')$"#);
     let rest = line.strip_prefix(program).filter(|_| !program.contains('='))?;
-    let words = runner::shell_words(Some(rest).filter(|rest| !may_have_space_in_path(rest))?);
+    let words =
+        runner::shell_words(Some(rest).filter(|rest| !runner::may_have_space_in_path(rest))?);
     let plain = words.map(|word| {
         PLAIN.is_match(word.as_str()).then(|| word.as_str().trim_matches(['"', '\'']).to_owned())
     });
@@ -69,19 +70,6 @@ fn split_command(server: &Server, line: &str, program: &str) -> Option<Remedy> {
     Some(Remedy::Entry(vec![Change::set(Part::Command, program), arguments]))
 }
 
-/// Whether a word may be the rest of the unquoted path before it.
-fn may_have_space_in_path(line: &str) -> bool {
-    let words: Vec<&str> = runner::shell_words(line).map(|word| word.as_str()).collect();
-    words.windows(2).any(|pair| {
-        let is_open = pair[0].contains(['/', '\\'])
-            && !pair[0].starts_with('@')
-            && !pair[0].contains("://")
-            && !pair[0].ends_with(['"', '\''])
-            && !runner::is_script_file(pair[0]);
-        is_open && is_relative(pair[1]) && !pair[1].starts_with(['-', '"', '\''])
-    })
-}
-
 /// `"command": "cmd", "args": ["C:/", "npx"]`. Git Bash takes the `/c` of `claude mcp add` for a drive.
 pub fn mangled_cmd_flag(server: &Server, command: &Field) -> Option<Problem> {
     let flag = server.field(&Part::Argument(0)).filter(|flag| {
@@ -89,4 +77,22 @@ pub fn mangled_cmd_flag(server: &Server, command: &Field) -> Option<Problem> {
     })?;
     let problem = Problem::in_fields(Situation::CmdFlagAsPath, Severity::Error, server, &[flag]);
     Some(problem.with_remedy(Some(Change::set(Part::Argument(0), "/c"))))
+}
+
+/// `python3 server.js`, or `node server.py`.
+pub fn wrong_runtime(server: &Server, command: &Field) -> Option<Problem> {
+    let script = server.field(&Part::Argument(0))?;
+    let found = match (runner::runner_of(&command.value)?, script.value.rsplit_once('.')?.1) {
+        (Runner::Python, "js" | "mjs" | "cjs") => "node",
+        (Runner::Node, "py") if script.value.contains('\\') => "python",
+        (Runner::Node, "py") => "python3",
+        _ => return None,
+    };
+    let problem = Problem::in_fields(
+        Situation::WrongRuntime { found: found.into() },
+        Severity::Warning,
+        server,
+        &[command],
+    );
+    Some(problem.with_remedy(Some(Change::set(Part::Command, found))))
 }

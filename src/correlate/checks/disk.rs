@@ -1,6 +1,6 @@
 //! A command line that cannot work, by what the disk shows.
 
-use super::paths::is_relative;
+use crate::config::runner::is_relative;
 use crate::config::{Change, DiskFact, FactKind, Field, Part, Remedy, Scope, Server};
 use crate::correlate::problem::{Kind, Prediction, Problem, Severity};
 use crate::rules::causes::{Cause, Detail, Situation};

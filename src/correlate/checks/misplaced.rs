@@ -16,8 +16,14 @@ pub fn explained(server: &Server, problem: &Problem) -> Option<Problem> {
     if problem.cause() == PathNotFound {
         return paths_in_one_argument(server, problem);
     }
-    let checks =
-        [under_another_key, among_arguments, in_env_of_remote, header_without_colon, key_in_quotes];
+    let checks = [
+        under_another_key,
+        beside_command,
+        among_arguments,
+        in_env_of_remote,
+        header_without_colon,
+        key_in_quotes,
+    ];
     let lacks_key = matches!(
         problem.cause(),
         CredentialMissing | EnvNotInherited | OauthRequired | AuthRejected
@@ -47,6 +53,21 @@ fn under_another_key(server: &Server, problem: &Problem) -> Option<Problem> {
     let is_free = entry.get("env").is_none_or(|env| env.is_object() && env.members().is_empty());
     let remedy = is_free.then(|| Remedy::Entry(changes.collect()));
     Some(Problem { remedy, ..found })
+}
+
+/// `"ACME_TOKEN": "…"` stands in the entry itself, and not under `env`.
+fn beside_command(server: &Server, problem: &Problem) -> Option<Problem> {
+    let entry = server.entry.value().filter(|_| !server.is_remote())?;
+    let mut stray = problem
+        .variables
+        .iter()
+        .filter(|name| entry.text(name).is_some() && !server.sets_env(name));
+    let name = stray.next()?.clone();
+    let found = Problem {
+        variables: vec![name.clone()],
+        ..recast(problem, Situation::VariableBesideCommand)
+    };
+    Some(found.with_remedy(Some(Change::MoveIntoEnv(name))))
 }
 
 /// As `claude mcp add NAME -- PROGRAM -e KEY=VALUE` leaves it.

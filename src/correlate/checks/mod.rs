@@ -20,6 +20,7 @@ mod transport;
 mod urls;
 mod values;
 
+pub use arguments::without_listening;
 pub use paths::in_authors_home;
 pub use references::{in_optional_settings, with_unknown_environment};
 pub use values::in_values;
@@ -69,6 +70,7 @@ pub fn in_command_line(server: &Server, host: Host, origin: Origin) -> Vec<Probl
         command::shell_word(server, command),
         command::holds_arguments(server, command),
         command::stray_space(server, command),
+        command::wrong_runtime(server, command),
         // A sender writes such a path in place of a private one.
         paths::example_path(server).filter(|_| origin == Origin::Located),
         paths::quoted_path(server),
@@ -145,11 +147,10 @@ pub fn changes_for(
                 .or_else(|| python::module_in_cwd(server, problem)),
         ),
         DependencyBroken => python::pin(server, problem),
-        TransportMismatch => [
-            transport::other_transport(server, problem),
-            arguments::without_listening(server, problem),
-        ]
-        .concat(),
+        TransportMismatch if problem.is_worded_as(KnownWording::ListensOnAPort) => {
+            without_listening(server)
+        }
+        TransportMismatch => transport::other_transport(server, problem),
         ConfigInvalid => arguments::flag_apart_from_value(server, problem),
         SessionDirNotExpanded
         | EnvReserved

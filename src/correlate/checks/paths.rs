@@ -1,16 +1,12 @@
 //! A path among the arguments that leads nowhere, by its words alone.
 
 use crate::base::text::pattern;
+use crate::config::runner::is_relative;
 use crate::config::runner::{self, Runner, WordKind};
 use crate::config::{Change, Field, Part, Scope, Server};
 use crate::correlate::problem::{Problem, Severity};
 use crate::rules::causes::Situation;
 use crate::rules::hosts::Host;
-
-pub fn is_relative(path: &str) -> bool {
-    pattern!(PLACED = r"^(?:[/\\$%~]|[A-Za-z]:)");
-    !PLACED.is_match(path)
-}
 
 /// `"args": ["'/my docs'"]`: quotes as a terminal needs them, where no shell stands between.
 pub fn quoted_path(server: &Server) -> Option<Problem> {

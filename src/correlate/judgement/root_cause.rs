@@ -194,7 +194,9 @@ fn a_bad_address_explains_a_failed_connection(root: &Judged, symptom: &Judged) -
 fn a_bad_command_explains_a_missing_program(root: &Judged, symptom: &Judged) -> bool {
     let is_in_command = is_bad_value(root)
         && is_in_part(root, |part| *part == Part::Command || part.key() == Some("PATH"));
-    symptom.problem.cause() == CommandNotFound
+    let is_url_as_command = root.problem.situation() == Some(&Situation::UrlAsCommand);
+    (symptom.problem.cause() == CommandNotFound
+        || (is_url_as_command && symptom.problem.cause() == Unreachable))
         && !is_minor(root)
         && (is_in_command
             || matches!(root.problem.cause(), ConfigInvalid | PathWithSpaces | TransportMismatch))

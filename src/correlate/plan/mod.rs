@@ -11,6 +11,7 @@ pub use edit::{Consent, PlannedEdit};
 pub use facts::Facts;
 pub use steps::{Fix, FixStep};
 
+use super::checks;
 use super::join::Subject;
 use super::judgement::own_entry::is_mended_by_own_entry;
 use super::judgement::{Judged, Note, Repair};
@@ -18,7 +19,7 @@ use super::problem::Problem;
 use crate::base::App;
 use crate::collect::Case;
 use crate::config::{Change, Part, Remedy, Scope, Server};
-use crate::rules::causes::{Cause, Situation};
+use crate::rules::causes::{Cause, Detail, KnownWording, Situation};
 use crate::rules::hosts::CommandLine;
 use crate::scan::{Channel, Line};
 
@@ -52,7 +53,20 @@ impl Plan {
         let remedy = in_env_file.is_none().then(|| edit::remedy(case, subject, problem)).flatten();
         let edit = remedy.clone().and_then(|remedy| PlannedEdit::of(case, subject, judged, remedy));
         let direct = in_env_file.or(remedy.map(|remedy| Fix::then_restart(FixStep::Apply(remedy))));
-        Plan { fixes: with_alternatives(direct, case, subject, problem), edit }
+        let trial = (edit.is_none() && would_a_trial_help(case, subject, problem))
+            .then(|| Fix::of(FixStep::Trial));
+        Plan {
+            fixes: trial
+                .into_iter()
+                .chain(with_alternatives(direct, case, subject, problem))
+                .collect(),
+            edit,
+        }
+    }
+
+    /// For a server whose trial is over.
+    pub fn drop_trial(&mut self) {
+        self.fixes.retain(|fix| !matches!(fix.steps[..], [FixStep::Trial]));
     }
 
     pub fn is_fixable(&self) -> bool {
@@ -124,6 +138,23 @@ fn is_last_resort(fix: &Fix) -> bool {
             matches!(changes[..], [Change::Fill(..), ..])
         }
         _ => false,
+    }
+}
+
+/// Whether the fault is of a kind for which a trial has edits to try.
+fn would_a_trial_help(case: &Case, subject: &Subject, problem: &Problem) -> bool {
+    let can_be_tried =
+        |server: &&Server| case.local.is_some() && server.starts() && server.owner.scope.is_users();
+    let Some(server) = subject.definition.filter(can_be_tried) else { return false };
+    match problem.cause() {
+        Cause::StartupTimeout => !checks::without_listening(server).is_empty(),
+        Cause::Unreachable | Cause::TransportMismatch => {
+            server.is_remote() && problem.is_about_a_route()
+        }
+        _ => {
+            problem.is_worded_as(KnownWording::BadArgument)
+                && problem.detail(Detail::Flag).is_some()
+        }
     }
 }
 

@@ -27,6 +27,8 @@ pub enum FixStep {
     HandOn,
     ApproveOnce,
     AskAuthor,
+    /// Let `mcpwhy fix` start the server and try edits on it.
+    Trial,
     /// See for itself what no log shows.
     Probe,
     Restart,

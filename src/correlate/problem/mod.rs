@@ -11,6 +11,7 @@ use chrono::NaiveDateTime;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::base::text::pattern;
 use crate::base::time::Time;
 use crate::base::{Certainty, Os};
 use crate::config::{DiskFact, Excerpt, Field, Part, Remedy, Server};
@@ -278,5 +279,13 @@ impl Problem {
     /// The problem itself as a log shows it, and each fault that it explains.
     pub fn with_symptoms(&self) -> impl Iterator<Item = Symptom> {
         self.symptoms.iter().copied().chain([Symptom { cause: self.cause(), step: self.step }])
+    }
+}
+
+impl Problem {
+    /// Whether a machine has answered, but not as an MCP server at that path.
+    pub fn is_about_a_route(&self) -> bool {
+        pattern!(WRONG_PATH = r"(?i)\b40[456]\b|content.type|cannot (?:POST|GET)|not found");
+        self.evidence.quotes.iter().any(|line| WRONG_PATH.is_match(&line.text))
     }
 }

@@ -3,9 +3,10 @@
 use super::Guess;
 use crate::base::text::{self, pattern};
 use crate::config::{Change, Part, Server};
+use crate::correlate::checks;
 use crate::correlate::plan::Consent;
 use crate::correlate::problem::Problem;
-use crate::rules::causes::{Detail, KnownWording};
+use crate::rules::causes::{Cause, Detail, KnownWording};
 
 /// A flag that is less similar than this, by Jaro and Winkler, is not offered.
 const SIMILAR: f64 = 0.88;
@@ -48,6 +49,12 @@ pub(super) fn in_place_of_refused(server: &Server, problem: &Problem, usage: &st
         consent: consent(),
     });
     renamed.chain(dropped).collect()
+}
+
+/// A server that never answers may be listening on a port without saying so.
+pub(super) fn without_port(server: &Server, problem: &Problem) -> Option<Guess> {
+    (problem.cause() == Cause::StartupTimeout)
+        .then(|| Guess::safe(checks::without_listening(server)))
 }
 
 fn nearest<'a>(flag: &str, usage: &'a str) -> Vec<&'a str> {

@@ -51,6 +51,8 @@ pub fn for_fault(
     let printed = faults.flat_map(|fault| fault.lines()).map(|line| &*line.text);
     let usage = Vec::from_iter(printed.chain([&*known.help])).join("\n");
     let in_entry = (flags::in_place_of_refused(server, problem, &usage).into_iter())
+        .chain(flags::without_port(server, problem))
+        .chain(route::without_tls(server, problem))
         .chain(route::on_same_origin(server, problem))
         .chain(folder::for_uv(server, problem, &local.around))
         .chain(version::that_last_worked(server, problem, known.last_version.as_deref()))

@@ -1,21 +1,23 @@
-//! An address whose machine answers, but not as an MCP server at that path. The origin never changes,
-//! so a key goes nowhere new.
+//! An address whose machine answers, but not as an MCP server at that path. The host and the port never
+//! change, so a key goes nowhere new.
 
 use super::Guess;
 use crate::base::text::{self, pattern};
-use crate::config::{Change, Field, Part, Server, is_url, remedy};
+use crate::config::{Address, Change, Field, Part, Server, is_url, remedy};
 use crate::correlate::problem::Problem;
+use crate::rules::causes::Cause;
 
 pub(super) fn on_same_origin(server: &Server, problem: &Problem) -> Vec<Guess> {
-    pattern!(WRONG_PATH = r"(?i)\b40[456]\b|content.type|cannot (?:POST|GET)");
-    let is_wrong_path = problem.evidence.quotes.iter().any(|line| WRONG_PATH.is_match(&line.text));
     let is_address = |field: &&Field| {
         matches!(field.part, Part::Url | Part::Argument(_)) && is_url(&field.value)
     };
     let is_servers_own =
         server.is_remote() || server.endpoint().iter().any(|word| word.contains("mcp-remote"));
-    let Some(field) =
-        server.fields.iter().find(is_address).filter(|_| is_wrong_path && is_servers_own)
+    let Some(field) = server
+        .fields
+        .iter()
+        .find(is_address)
+        .filter(|_| problem.is_about_a_route() && is_servers_own)
     else {
         return Vec::new();
     };
@@ -28,6 +30,15 @@ pub(super) fn on_same_origin(server: &Server, problem: &Problem) -> Vec<Guess> {
         ))
     };
     usual_routes(&field.value).into_iter().map(guess).collect()
+}
+
+/// A server on this machine that speaks plain HTTP. Nothing leaves the machine unencrypted.
+pub(super) fn without_tls(server: &Server, problem: &Problem) -> Option<Guess> {
+    let url = &server.field(&Part::Url).filter(|_| problem.cause() == Cause::TlsFailure)?.value;
+    let rest = url
+        .strip_prefix("https://")
+        .filter(|_| Address::parse(url).is_some_and(|it| it.is_loopback() && it.port.is_some()))?;
+    Some(Guess::safe([Change::set(Part::Url, format!("http://{rest}"))]))
 }
 
 fn usual_routes(url: &str) -> Vec<String> {

@@ -58,6 +58,10 @@ impl Writer<'_> {
                 };
                 out.say(format!("The plugin's own copy stays broken, and an update undoes any edit to it. Ask its author {wish}."));
             }
+            FixStep::Trial => {
+                out.say("Let mcpwhy start the server and try the likely edits. It keeps only one that works:");
+                out.code([format!("mcpwhy fix --probe --server {}", shell::word(&server, os))]);
+            }
             FixStep::Probe => {
                 let tool = self.finding.problem.detail(Detail::Tool).map(|tool| shell::word(&self.name(tool), os));
                 let option = match (self.finding.problem.step, tool) {

@@ -171,7 +171,9 @@ pub fn flaw(kind: &FlawKind) -> (Message, Message) {
         ),
         UnknownType => (
             message!("has a \"type\" that Claude Code does not know"),
-            message!("Use \"stdio\", \"http\", \"sse\" or \"ws\", in lower case."),
+            message!(
+                "For an entry with a \"command\", write \"stdio\". For one with a \"url\", write \"http\", or \"sse\" if the address ends in /sse."
+            ),
         ),
         UrlWithoutType { likely } => (
             message!("has a \"url\" but no \"type\""),
@@ -212,9 +214,12 @@ pub fn flaw(kind: &FlawKind) -> (Message, Message) {
             message!("Write the value itself."),
         ),
         EmptyCommand => (message!("has an empty \"command\""), message!(COMMAND)),
-        CommandIsNoText { found } => {
-            (message!("has {found} as \"command\"", found = own(found)), message!(COMMAND))
-        }
+        CommandIsNoText { found } => (
+            message!("has {found} as \"command\"", found = own(found)),
+            message!(
+                "Put the program's name in \"command\" as a string, with its arguments in \"args\" and its variables in \"env\" beside it."
+            ),
+        ),
         NoCommand => (message!("has no \"command\""), message!(COMMAND)),
         HoldsOtherServers => (
             message!("holds other servers"),

@@ -101,6 +101,7 @@ impl Writer<'_> {
             }
             Change::RenameKey(old, new) => self.say(message!("rename {old} to {new}", old = quoted(old), new = quoted(new))),
 Change::JoinDoubled(key) => format!("move all that the two \"{key}\" objects hold into one"),
+Change::MoveIntoEnv(key) => self.say(message!("move {key} into \"env\"", key = quoted(key))),
 Change::RenameVariable(old, new) => self.say(message!("rename {old} under \"env\" to {new}", old = quoted(old), new = quoted(new))),
 Change::RemoveArguments(range) => {
 let words = range.clone().filter_map(|index| server.field(&Part::Argument(index)));

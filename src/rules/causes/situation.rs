@@ -76,6 +76,8 @@ situations! {
     MisspeltEntryKey { flag: Flag, found: Found } = ConfigInvalid "near-miss-key",
     /// The entry has two `env` objects.
     EnvTwice = ConfigInvalid "env-twice",
+    /// The script is in another language than the command runs.
+    WrongRuntime { found: Found } = ConfigInvalid "wrong-runtime",
     /// `"--header", "Authorization Bearer x"`
     HeaderWithoutColon = CredentialMalformed "no-colon",
     /// `"TOKEN": "'x'"`
@@ -98,6 +100,8 @@ situations! {
     UrlLacksPassword = CredentialMissing "url-password",
     /// The entry has `ACME_TOKEN`, and the server asks for `ACME_BOT_TOKEN`.
     MisspeltVariable { flag: Flag } = CredentialMissing "near-miss",
+    /// The variable is a key of the entry itself.
+    VariableBesideCommand = CredentialMissing "variable-beside-command",
     /// A sent config has a default for a key, and its user's shell is not known.
     DefaultIfUnset = EnvDefaulted "if-unset",
     /// What Cowork makes of a reference in a remote entry is not known.

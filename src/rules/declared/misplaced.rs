@@ -35,7 +35,7 @@ impl Declared {
     }
 
     /// Adds the servers that stand beside `mcpServers`: at the top, or under another editor's key.
-    pub(super) fn add_strays(&mut self, document: &Document, top: &[Member], owner: &Owner) {
+    pub fn add_strays(&mut self, document: &Document, top: &[Member], owner: &Owner) {
         let doubtful = |flaw| Flaw { certainty: Certainty::Likely, ..flaw };
         let is_server = |member: &&Member| {
             member.value.text("command").is_some()

@@ -144,6 +144,7 @@ impl Reader<'_> {
             self.declared.add_map(&document, servers, &owner(Scope::User));
             self.declared.add_overridden(&document, servers, &overridden, &owner(Scope::User));
         }
+        self.declared.add_strays(&document, &members, &owner(Scope::User));
         let projects = get("projects").map(Json::members).unwrap_or_default();
         if self.project.is_none() {
             // Every project's logs are read then, and may repeat any project's values.
