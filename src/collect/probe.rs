@@ -21,18 +21,23 @@ impl Probe {
             .find(|probed| probed.key == server.key() && probed.app == server.owner.app)
     }
 
-    /// A probe that called nothing cannot clear a server whose latest calls failed under its host.
-    pub fn recall(&mut self, failed_calls: &[FailedCall]) {
+    /// Only a call of the tool that failed under the host can clear its server. Another may need no key.
+    pub fn recall(&mut self, failed_calls: &[FailedCall], called: Option<&str>) {
         for probed in &mut self.servers {
             let is_its = |call: &&FailedCall| call.key == probed.key && call.app == probed.app;
             let Some(FailedCall { tool, .. }) = failed_calls.iter().find(is_its) else { continue };
             let failed =
                 probed.offered.iter().find(|it| Some(ToolId::of(it.name.as_bytes())) == *tool);
-            let tools = failed.map_or_else(|| probed.harmless_tools(), |tool| vec![tool.clone()]);
-            for caveat in
-                probed.caveats.iter_mut().filter(|it| matches!(it, Caveat::NothingCalled(_)))
-            {
-                *caveat = Caveat::CallFailsInLog(tools.clone());
+            let is_untested = match (probed.passed, called) {
+                (Some(ProbeStep::List), None) => true,
+                (Some(ProbeStep::Call), Some(called)) => failed.is_some_and(|it| it.name != called),
+                _ => false,
+            };
+            if is_untested {
+                let tools =
+                    failed.map_or_else(|| probed.harmless_tools(), |tool| vec![tool.clone()]);
+                probed.caveats.retain(|caveat| !matches!(caveat, Caveat::NothingCalled(_)));
+                probed.caveats.push(Caveat::CallFailsInLog(tools));
             }
         }
     }
@@ -143,8 +148,8 @@ pub enum Caveat {
     /// These two hold tools that are harmless to call.
     NothingCalled(Vec<OfferedTool>),
     NoSuchTool(Vec<OfferedTool>),
-    /// Nothing was called, and the host's log has a current fault of a call. Holds the tool that
-    /// failed, or else tools that are harmless to call.
+    /// The host's log has a current fault of a call, which the probe did not repeat. Holds the tool
+    /// that failed, or else tools that are harmless to call.
     CallFailsInLog(Vec<OfferedTool>),
     /// The tool wants an answer from the user or the model.
     AsksTheUser,

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::runner::WordKind;
 use super::secrecy::{Role, mask_value};
-use super::{Part, Scope};
+use super::{Part, Scope, is_url};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Remedy {
@@ -98,7 +98,16 @@ impl Change {
     }
 }
 
+/// The package that lets a host without remote servers reach one.
+pub const BRIDGE: &str = "mcp-remote";
+
 impl Remedy {
+    /// Whether a remote entry would become one that starts the bridge.
+    pub fn adds_bridge(&self) -> bool {
+        let names_bridge = |change: &Change| matches!(change, Change::Set(Slot::Key("args"), words) if words[1] == BRIDGE && words[2].as_str().is_some_and(is_url));
+        matches!(self, Remedy::Entry(changes) if changes.iter().any(names_bridge))
+    }
+
     /// Servers that were pasted one level too deep go beside the entry that holds them.
     pub fn out_of_entry(entry: &str, names: Vec<String>, scope: Scope) -> Option<Remedy> {
         let from = vec!["mcpServers".to_owned(), entry.to_owned()];
@@ -120,9 +129,8 @@ impl From<Change> for Remedy {
 /// address with a private part, which every program on the machine could read in an argument.
 pub fn bridge_to(url: &str) -> Option<[Change; 2]> {
     let is_public = mask_value(url, Role::Word(WordKind::Value)) == url;
-    is_public.then(|| {
-        [Change::set(Part::Command, "npx"), Change::set_key("args", ["-y", "mcp-remote", url])]
-    })
+    is_public
+        .then(|| [Change::set(Part::Command, "npx"), Change::set_key("args", ["-y", BRIDGE, url])])
 }
 
 /// The transport that an address is most likely to speak.

@@ -1,5 +1,8 @@
 //! What each word of a command line is: a launcher's own, or one that it passes to the server.
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
 use crate::base::text::pattern;
 
 use crate::base::paths::file_name;
@@ -121,8 +124,13 @@ pub fn program_name(word: &str) -> String {
 }
 
 fn syntax_of(program: &str) -> Option<&'static Syntax> {
-    let name = program_name(program);
-    SYNTAXES.iter().find(|syntax| is_among(syntax.programs, &name))
+    static BY_PROGRAM: LazyLock<BTreeMap<&str, &Syntax>> = LazyLock::new(|| {
+        let programs_of = |syntax: &'static Syntax| {
+            syntax.programs.split_whitespace().map(move |name| (name, syntax))
+        };
+        SYNTAXES.iter().rev().flat_map(programs_of).collect()
+    });
+    BY_PROGRAM.get(program_name(program).as_str()).copied()
 }
 
 pub fn runner_of(program: &str) -> Option<Runner> {

@@ -105,7 +105,6 @@ pub fn mended(text: &str) -> Option<String> {
 fn plain_mend(document: &Document, error: &serde_json::Error) -> Option<(Range<usize>, String)> {
     pattern!(CURLY = r#"^[“„”"]([^“„”"\n]*)[“”"]"#);
     pattern!(WINDOWS_PATH = r#"^(?:[^"\\\n]*=)?(?:[A-Za-z]:|\.|%[A-Za-z]+%)\\[^"\n]*[^"\\\n]""#);
-    pattern!(COMMENT = r"^(?:(?://|#)[^\r\n]*|/\*(?s:.*?)\*/)");
     pattern!(NETWORK_PATH = r"[;,= ]\\\\");
     let text = &document.text;
     let at = document.offset_of(error.line(), error.column());
@@ -124,10 +123,11 @@ fn plain_mend(document: &Document, error: &serde_json::Error) -> Option<(Range<u
         Some((start..start + path.len(), path.replace(r"\\", "\\").replace('\\', r"\\")))
     } else if let Some(found) = CURLY.captures(rest).filter(|_| !rest.starts_with('"')) {
         Some((at..at + found[0].len(), format!("\"{}\"", &found[1])))
-    } else if let Some(comment) =
-        COMMENT.find(rest).filter(|_| !reason.starts_with("control character"))
+    } else if let Some(length) =
+        comment_at(text, at).filter(|_| !reason.starts_with("control character"))
     {
-        Some((before.len()..at + comment.end(), String::new()))
+        let gap = if rest.starts_with("/*") { " " } else { "" };
+        Some((before.len()..at + length, gap.to_owned()))
     } else if before.ends_with(',') && rest.starts_with(['}', ']']) {
         Some((before.len() - 1..before.len(), String::new()))
     } else if let Some(space) = odd_space {
@@ -140,9 +140,31 @@ fn plain_mend(document: &Document, error: &serde_json::Error) -> Option<(Range<u
     }
 }
 
+/// The length of the comment that starts at an offset. After a stray quote, `#` or `//` may be part
+/// of a value, so a comment must stand apart and leave no quote open.
+fn comment_at(text: &str, at: usize) -> Option<usize> {
+    pattern!(COMMENT = r"^(?:(?://|#)[^\r\n]*|/\*(?s:.*?)\*/)");
+    let stands_apart =
+        at == 0 || text[..at].ends_with(|c: char| c.is_whitespace() || ",{[".contains(c));
+    let comment = COMMENT.find(&text[at..])?.as_str();
+    (stands_apart && comment.matches('"').count().is_multiple_of(2)).then_some(comment.len())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_comment_goes_and_a_value_that_looks_like_one_stays() {
+        assert_eq!(mended("{ // ours\n\"a\": 1 /* one */\n}").unwrap(), "{\n\"a\": 1 \n}");
+        for text in [
+            "{\"a\": \"b\"#c\",\n\"d\": 1}",
+            "{\"a\": \"b\" #c\",\n\"d\": 1}",
+            "{\"a\": 3/* s */0}",
+        ] {
+            assert_eq!(mended(text), None, "{text}");
+        }
+    }
 
     #[test]
     fn each_usual_mistake_is_named_where_it_stands() {

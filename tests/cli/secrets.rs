@@ -397,3 +397,11 @@ fn a_web_address_names_no_user() {
     sandbox.run(&["bundle", "--home", ".", "-o", "../b.zip"]);
     assert_eq!(sandbox.report(&["../b.zip"]).findings(), ["error server-crashed acme"]);
 }
+
+#[test]
+fn a_value_on_the_line_below_its_flag_is_hidden() {
+    let log = ServerLog::starting("09:00")
+        .stderr("args: [ '--token',\n  'plainmadeuptoken' ]\nError: giving up")
+        .crash();
+    assert!(!everything_printed(&log.sandbox()).contains("plainmadeuptoken"));
+}

@@ -101,3 +101,33 @@ fn servers_under_another_editors_key_in_the_users_file_are_a_fault() {
         trial(&config(with_flags(&[])).replace("mcpServers", "servers"), &["--yes"]);
     assert!(run.code == 1 && run.out.contains("\"servers\"") && before == after, "{run:?}");
 }
+
+#[test]
+fn an_entry_that_another_editor_had_switched_off_is_not_started() {
+    let entry = json!({ "type": "local", "command": [demo_server()], "enabled": false });
+    let (run, before, after) = trial(&config(entry), &["--yes"]);
+    assert!(run.code == 1 && !run.out.contains("trial:") && before == after, "{run:?}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn only_the_tool_that_failed_shows_that_it_works() {
+    let sandbox = Sandbox::in_project();
+    sandbox.write(
+        FILE,
+        config(json!({ "command": demo_server(), "env": { "DEMO_TOKEN": "stale-token" } })),
+    );
+    let entries = [
+        "Successfully connected",
+        "Calling MCP tool: whoami",
+        "Tool 'whoami' failed after 0s: 401 Unauthorized",
+    ];
+    sandbox.write_code_log(&crate::logs::code_log("09:00", &entries.map(|text| ("debug", text))));
+    let run = sandbox.run_here(
+        &[("DEMO_TOKEN", "demo-token")],
+        &["fix", "--yes", "--probe", "--call", "version"],
+    );
+    assert!(run.out.contains("edited  acme"), "{run:?}");
+    let exit_of = |tool| sandbox.run_here(&[], &["probe", "acme", "--call", tool]).code;
+    assert_eq!((exit_of("version"), exit_of("whoami")), (3, 0));
+}

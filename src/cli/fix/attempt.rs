@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::propose::{Proposal, Proposer, Target};
 use crate::cli::probe::start_all;
-use crate::collect::{Case, ProbeStep, Probed};
+use crate::collect::{Case, Caveat, FailedCall, ProbeStep, Probed};
 use crate::config::{Server, Status};
 use crate::correlate::diagnosis::mending::FindingKey;
 use crate::correlate::{Diagnosis, Filter, prepare};
@@ -30,6 +30,7 @@ impl Attempt {
         proposal: &Proposal,
         target: &Target,
         options: &Options,
+        failed_calls: &[FailedCall],
     ) -> Result<Attempt, String> {
         let mut case = proposer.case_with(&proposal.edits);
         let declared = &mut case.inventory.declared;
@@ -39,6 +40,7 @@ impl Attempt {
         case.inventory.rejected.clear();
         let began = Instant::now();
         start_all(&mut case, None, options, &proposal.redactor, &|_| {})?;
+        case.probe.iter_mut().for_each(|probe| probe.recall(failed_calls, options.tool()));
         prepare(&mut case, &Filter::default());
         Ok(Attempt { case, time: began.elapsed() })
     }
@@ -74,11 +76,24 @@ impl Attempt {
         .collect()
     }
 
+    /// Whether a fault of the earlier attempt is over. An attempt that cannot tell has ended none.
+    pub fn has_ended(&self, fault: &FaultKey, earlier: &Attempt) -> bool {
+        let faults = self.faults();
+        let has_moved_on = if faults.is_empty() {
+            self.reached() >= Stage::Connected
+        } else {
+            !faults.contains(fault)
+        };
+        self.passed() > earlier.passed() || (self.passed() == earlier.passed() && has_moved_on)
+    }
+
     /// How far the server got, whatever went wrong after that.
     pub fn reached(&self) -> Stage {
+        let mut caveats = self.probed().into_iter().flat_map(|probed| &probed.caveats);
+        let was_other_tool = caveats.any(|caveat| matches!(caveat, Caveat::CallFailsInLog(_)));
         match self.passed() {
-            Some(ProbeStep::Call) => Stage::CallSucceeded,
-            Some(ProbeStep::List) => Stage::Connected,
+            Some(ProbeStep::Call) if !was_other_tool => Stage::CallSucceeded,
+            Some(ProbeStep::List | ProbeStep::Call) => Stage::Connected,
             _ => Stage::NotSeen,
         }
     }

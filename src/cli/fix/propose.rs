@@ -10,7 +10,7 @@ use crate::cli::context::Context;
 use crate::cli::prompt;
 use crate::collect::journal::FixRun;
 use crate::collect::{Case, MachineLogs};
-use crate::config::secrecy::Secret;
+use crate::config::secrecy::{self, Secret};
 use crate::config::{Remedy, Server};
 use crate::correlate::diagnosis::mending::{FindingKey, mended_with};
 use crate::correlate::plan::{Consent, PlannedEdit};
@@ -217,7 +217,10 @@ impl Proposer<'_> {
             output.print(&report::edits::note(&next.redactor.fill(&words::consent(consent))))?;
         }
         for (name, entry) in entries.iter().filter(|_| candidate.changes_what_runs()) {
-            output.print(&report::edits::whole_entry(name, entry))?;
+            // An entry that Claude runs already needs no review of its values.
+            let is_new = consents.iter().any(|it| matches!(it, Consent::GivesEntries(_)));
+            let shown = if is_new { entry.clone() } else { secrecy::mask(entry) };
+            output.print(&report::edits::whole_entry(name, &shown))?;
         }
         Ok(())
     }

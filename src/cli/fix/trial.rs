@@ -4,6 +4,7 @@ use super::attempt::{Attempt, FaultKey};
 use super::mode::Mode;
 use super::propose::{Candidate, Proposal, Proposer, Target};
 use crate::cli::probe::is_call_wanted;
+use crate::collect::FailedCall;
 use crate::correlate::diagnosis::mending::{FindingKey, mended_with};
 use crate::correlate::plan::PlannedEdit;
 use crate::correlate::{Assessment, Diagnosis, Finding};
@@ -24,6 +25,8 @@ pub struct Trial<'a, 'b> {
     options: Options,
     background: Background,
     launches: usize,
+    /// A call that fails in the host's log.
+    failed_call: Option<FailedCall>,
 }
 
 /// Edits, and what the server did with them.
@@ -34,7 +37,14 @@ struct Tried {
 
 impl<'a, 'b> Trial<'a, 'b> {
     pub fn new(proposer: &'a Proposer<'b>, target: Target, options: Options) -> Trial<'a, 'b> {
-        Trial { proposer, target, options, background: Background::default(), launches: 0 }
+        Trial {
+            proposer,
+            target,
+            options,
+            background: Background::default(),
+            launches: 0,
+            failed_call: None,
+        }
     }
 
     /// Goes on from `proposed`, which has the edits that the evidence determines. Returns the edits
@@ -42,7 +52,7 @@ impl<'a, 'b> Trial<'a, 'b> {
     pub fn run(mut self, proposed: Proposal) -> Result<(Option<Proposal>, Option<Stage>), String> {
         let shown = proposed.redactor.show(&message::name(&self.target.name));
         self.print(&report::edits::trial_heading(&shown, self.target.app))?;
-        self.background.last_version = self.last_version(&proposed);
+        self.learn_from_logs(&proposed);
         let attempt = self.attempt(&proposed)?;
         let mut current = Tried { proposal: proposed, attempt };
         loop {
@@ -61,7 +71,13 @@ impl<'a, 'b> Trial<'a, 'b> {
     }
 
     fn attempt(&mut self, proposal: &Proposal) -> Result<Attempt, String> {
-        let attempt = Attempt::make(self.proposer, proposal, &self.target, &self.options)?;
+        let attempt = Attempt::make(
+            self.proposer,
+            proposal,
+            &self.target,
+            &self.options,
+            self.failed_call.as_slice(),
+        )?;
         self.launches += attempt.launches();
         self.print(&attempt.line(&proposal.redactor))?;
         Ok(attempt)
@@ -78,10 +94,12 @@ impl<'a, 'b> Trial<'a, 'b> {
         all.clone().find(|each| !each.subject.server_logs.is_empty()).or_else(|| all.next())
     }
 
-    fn last_version(&self, proposal: &Proposal) -> Option<String> {
+    fn learn_from_logs(&mut self, proposal: &Proposal) {
         let diagnosis = Diagnosis::of(&proposal.case, &self.proposer.context.common.filter());
-        let logs = &self.in_logs(&diagnosis)?.subject.server_logs;
-        logs.iter().find_map(|(_, log)| log.version()).map(str::to_owned)
+        let Some(logged) = self.in_logs(&diagnosis) else { return };
+        let version = logged.subject.server_logs.iter().find_map(|(_, log)| log.version());
+        self.background.last_version = version.map(str::to_owned);
+        self.failed_call = logged.failed_call();
     }
 
     /// The stage that shows that the edited faults are over. Returns `None` if nothing was edited.
@@ -91,9 +109,8 @@ impl<'a, 'b> Trial<'a, 'b> {
 
     /// Offers to call a read-only tool, where only a call can show the fault.
     fn adds_a_call(&mut self, Tried { proposal, attempt }: &Tried) -> bool {
-        let diagnosis = Diagnosis::of(&proposal.case, &self.proposer.context.common.filter());
-        let needs_call = self.proof(proposal) != Some(Stage::Connected)
-            || self.in_logs(&diagnosis).and_then(Assessment::failed_call).is_some();
+        let needs_call =
+            self.proof(proposal) != Some(Stage::Connected) || self.failed_call.is_some();
         if self.options.call.is_some()
             || self.proposer.mode != Mode::Ask
             || !needs_call
@@ -143,9 +160,7 @@ impl<'a, 'b> Trial<'a, 'b> {
             return Ok(None);
         }
         let attempt = self.attempt(&candidate.next)?;
-        let is_further = attempt.passed() > current.attempt.passed();
-        let is_ended = is_further
-            || (attempt.passed() == current.attempt.passed() && !attempt.faults().contains(fault));
+        let is_ended = attempt.has_ended(fault, &current.attempt);
         let is_kept = is_ended && (!is_safe || self.proposer.is_wanted(&candidate)?);
         Ok(is_kept.then_some(Tried { proposal: candidate.next, attempt }))
     }

@@ -36,6 +36,13 @@ pub fn consent(consent: &Consent) -> Message {
             "this takes away `{flag}`, which may have been meant to restrict the server",
             flag = name(flag)
         ),
+        Consent::ShortensPath => message!(
+            "this takes away a part of the address, which may have been meant to restrict the server"
+        ),
+        Consent::OtherPackage(package) => message!(
+            "this makes Claude download and run the package {package}",
+            package = own(package)
+        ),
         Consent::OtherProject(project) => message!(
             "this edit is in the project {project}, which is not this folder's",
             project = path(project)

@@ -125,7 +125,7 @@ fn probe_as(
     names: &[&str],
     options: &Options,
 ) -> Result<(Redacted<Report>, Option<HarmlessTool>), String> {
-    let reads_calls = options.call.is_none() && arguments.plugin.is_none();
+    let reads_calls = arguments.plugin.is_none();
     let mut case =
         context.gather(&[], if reads_calls { WhichLogs::All } else { WhichLogs::Desktop })?;
     let failed_calls = if reads_calls { failed_calls(&mut case) } else { Vec::new() };
@@ -141,7 +141,7 @@ fn probe_as(
         _ = (context.common.format == Format::Text).then(|| context.output.print(text))
     };
     start_all(&mut case, host, options, &redactor, &print)?;
-    case.probe.iter_mut().for_each(|probe| probe.recall(&failed_calls));
+    case.probe.iter_mut().for_each(|probe| probe.recall(&failed_calls, options.tool()));
     prepare(&mut case, &Filter::default());
     let diagnosis = Diagnosis::of(&case, &Filter::default());
     let tool = diagnosis

@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::base::App;
 use crate::base::text::pattern;
 use crate::collect::{Case, OwnMachine};
+use crate::config::remedy::BRIDGE;
 use crate::config::{Change, Destination, Part, Remedy, Scope, Server};
 use crate::correlate::checks;
 use crate::correlate::join::Subject;
@@ -33,6 +34,10 @@ pub enum Consent {
     GivesEntries(Vec<String>),
     /// An argument that the server refused would go, or become another. It may have been a restriction.
     ChangesArgument(String),
+    /// A part of the URL's path would go. It may have been a restriction.
+    ShortensPath,
+    /// The entry would download and run this package, which it does not name so far.
+    OtherPackage(&'static str),
     /// It is in this project, which is not the current folder's.
     OtherProject(PathBuf),
     /// A secret would go into this file, which git tracks.
@@ -161,10 +166,14 @@ fn consents(
         Remedy::Move { from, names, to: Destination::SameFile } => {
             from.last().filter(|key| is_set_apart(case, key)).map(|_| names.clone())
         }
+        Remedy::Entry(_) => {
+            subject.definition.filter(|it| is_switched_off(it)).map(|it| vec![it.name.clone()])
+        }
         Remedy::Move { names, .. } => local.is_projects_file(file).then(|| names.clone()),
         _ => None,
     };
-    given.map(Consent::GivesEntries).into_iter().chain(other_project).collect()
+    let bridge = remedy.adds_bridge().then_some(Consent::OtherPackage(BRIDGE));
+    given.map(Consent::GivesEntries).into_iter().chain(bridge).chain(other_project).collect()
 }
 
 /// Under another editor's key, or in a group of their own, servers may be meant to stay unread.
@@ -172,4 +181,11 @@ fn consents(
 fn is_set_apart(case: &Case, key: &str) -> bool {
     let is_server = |server: &Server| server.name == key && !server.fields.is_empty();
     key != "mcpServers" && !case.inventory.declared.servers.iter().any(is_server)
+}
+
+/// Another editor's switch, which Claude ignores. A repair would start what its owner had turned off.
+fn is_switched_off(server: &Server) -> bool {
+    let value_of = |key| server.entry.value()?.get(key).map(|value| value.raw());
+    !server.starts()
+        && (value_of("enabled") == Some("false") || value_of("disabled") == Some("true"))
 }

@@ -11,11 +11,12 @@ const HELP_BYTES: usize = 64 * 1024;
 /// A server that ignores `--help` starts as usual, and is stopped after this time.
 const HELP_WAIT: Duration = Duration::from_secs(10);
 
-/// `--help` takes the place of the argument with the index `from`, and of all that follow it.
-pub fn help_text(plan: &LaunchPlan, from: usize) -> String {
+/// `--help` takes the place of the refused argument. The others stay, since one may be a restriction.
+pub fn help_text(plan: &LaunchPlan, refused: usize) -> String {
     let mut plan = plan.clone();
-    plan.values.retain(|(part, _)| !matches!(part, Part::Argument(index) if *index >= from));
-    plan.values.push((Part::Argument(from), "--help".to_owned()));
+    for (_, value) in plan.values.iter_mut().filter(|(part, _)| *part == Part::Argument(refused)) {
+        "--help".clone_into(value);
+    }
     let Ok(pipes) = Pipes::open(&plan) else { return String::new() };
     let (deadline, mut text) = (Instant::now() + HELP_WAIT, String::new());
     while text.len() < HELP_BYTES

@@ -55,6 +55,12 @@ pub struct Options {
     pub timeout: Option<Duration>,
 }
 
+impl Options {
+    pub fn tool(&self) -> Option<&str> {
+        self.call.as_ref().map(|call| call.tool.as_str())
+    }
+}
+
 /// One launch to make.
 #[derive(Clone, Copy)]
 struct Launch<'a> {

@@ -67,10 +67,11 @@ fn nearest<'a>(flag: &str, usage: &'a str) -> Vec<&'a str> {
     flags
 }
 
-/// One key of the keyboard apart. Two would let `--unsafe` pass for `--safe`.
+/// One letter apart, and not within the first two, where `--no-delete` and `--do-delete` differ.
 fn is_slip(written: &str, other: &str) -> bool {
     let (written, other) = (letters(written), letters(other));
-    strsim::damerau_levenshtein(&written, &other) <= usize::from(written.len() > 3)
+    written.get(..2) == other.get(..2)
+        && strsim::damerau_levenshtein(&written, &other) <= usize::from(written.len() > 3)
 }
 
 fn letters(flag: &str) -> String {
@@ -93,6 +94,8 @@ mod tests {
             ("--safe", "--unsafe"),
             ("--no-x", "--x"),
             ("--ro", "--rw"),
+            ("--no-delete", "--do-delete"),
+            ("--sync", "--async"),
         ] {
             assert!(!is_slip(written, other), "{written}");
         }

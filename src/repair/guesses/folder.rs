@@ -1,7 +1,7 @@
 //! `uv run` works in its project's folder, and Claude Desktop starts it elsewhere.
 
 use super::Guess;
-use crate::config::runner::{Runner, WordKind};
+use crate::config::runner::{Runner, WordKind, is_relative};
 use crate::config::{Change, Scope, Server};
 use crate::correlate::problem::Problem;
 use crate::rules::hosts::Surroundings;
@@ -19,9 +19,11 @@ pub(super) fn for_uv(server: &Server, problem: &Problem, around: &Surroundings) 
             .any(|word| word.starts_with("--directory") || word.starts_with("--project"));
     let project =
         std::fs::read_to_string(around.cwd.join("pyproject.toml")).ok().filter(|_| is_unplaced)?;
+    let project: toml::Table = project.parse().ok()?;
+    let scripts = project.get("project").and_then(|about| about.get("scripts"));
     let is_here = |word: &str| {
-        around.cwd.join(word).is_file()
-            || project.lines().any(|line| line.starts_with(&format!("{word} =")))
+        (word.ends_with(".py") && around.cwd.join(word).is_file() && is_relative(word))
+            || scripts.is_some_and(|all| all.get(word).is_some())
     };
     server
         .words()

@@ -4,6 +4,7 @@
 use super::Guess;
 use crate::base::text::{self, pattern};
 use crate::config::{Address, Change, Field, Part, Server, is_url, remedy};
+use crate::correlate::plan::Consent;
 use crate::correlate::problem::Problem;
 use crate::rules::causes::Cause;
 
@@ -21,13 +22,12 @@ pub(super) fn on_same_origin(server: &Server, problem: &Problem) -> Vec<Guess> {
     else {
         return Vec::new();
     };
-    let guess = |url: String| {
+    let guess = |(url, keeps_path): (String, bool)| {
         let kind = remedy::likely_type(&url);
         let retype = (server.is_remote() && server.transport().as_deref() != Some(kind))
             .then(|| Change::set_key("type", kind));
-        Guess::safe(Vec::from_iter(
-            [Change::set(field.part.clone(), url)].into_iter().chain(retype),
-        ))
+        let changes = [Change::set(field.part.clone(), url)].into_iter().chain(retype).collect();
+        Guess { changes, consent: (!keeps_path).then_some(Consent::ShortensPath) }
     };
     usual_routes(&field.value).into_iter().map(guess).collect()
 }
@@ -41,15 +41,17 @@ pub(super) fn without_tls(server: &Server, problem: &Problem) -> Option<Guess> {
     Some(Guess::safe([Change::set(Part::Url, format!("http://{rest}"))]))
 }
 
-fn usual_routes(url: &str) -> Vec<String> {
+/// Each route, and whether it keeps all of the path but a last `/mcp` or `/sse`.
+fn usual_routes(url: &str) -> Vec<(String, bool)> {
     pattern!(PARTS = r"^(https?://[^/?#$]+)(/[^?#]*?)??(?:/mcp|/sse)?/*(\?.*)?$");
     let Some(parts) = PARTS.captures(url) else { return Vec::new() };
     let [origin, path, query] =
         [1, 2, 3].map(|index| parts.get(index).map_or("", |part| part.as_str()));
-    let routes = [path.trim_end_matches('/'), ""]
-        .into_iter()
-        .flat_map(|path| ["mcp", "sse"].map(|end| format!("{origin}{path}/{end}{query}")));
-    text::distinct(routes.filter(|route| route != url))
+    let own = path.trim_end_matches('/');
+    let under = |path: &str| {
+        ["mcp", "sse"].map(|end| (format!("{origin}{path}/{end}{query}"), path == own))
+    };
+    text::distinct([own, ""].into_iter().flat_map(under).filter(|(route, _)| route != url))
 }
 
 #[cfg(test)]
@@ -57,11 +59,19 @@ mod tests {
     use super::usual_routes;
 
     #[test]
-    fn every_route_stays_on_its_origin() {
-        assert_eq!(usual_routes("http://a:1"), ["http://a:1/mcp", "http://a:1/sse"]);
+    fn every_route_stays_on_its_origin_and_a_shorter_path_is_marked() {
+        let route = |url: &str, keeps_path| (url.to_owned(), keeps_path);
         assert_eq!(
-            usual_routes("https://a/v1/sse?k=1"),
-            ["https://a/v1/mcp?k=1", "https://a/mcp?k=1", "https://a/sse?k=1"]
+            usual_routes("http://a:1"),
+            [route("http://a:1/mcp", true), route("http://a:1/sse", true)]
+        );
+        assert_eq!(
+            usual_routes("https://a/ro/sse?k=1"),
+            [
+                route("https://a/ro/mcp?k=1", true),
+                route("https://a/mcp?k=1", false),
+                route("https://a/sse?k=1", false)
+            ]
         );
         assert!(usual_routes("https://${HOST}/x").is_empty());
     }

@@ -71,7 +71,7 @@ pub fn caveat(caveat: &Caveat, server: &str, case: &Case) -> Message {
             suggestion = suggestion(tool)
         ),
         Caveat::CallFailsInLog(tool) => message!(
-            "{server} starts, but Claude's log has a call of it that failed, and this probe called nothing. `mcpwhy` shows that failure. Call a tool to see whether it lasts. {suggestion}",
+            "{server} starts, but Claude's log has a call of it that failed, and this probe did not repeat it. `mcpwhy` shows that failure. Make the call to see whether it lasts. {suggestion}",
             server = server,
             suggestion = suggestion(tool)
         ),

@@ -85,10 +85,19 @@ pub fn whole_entry(name: &str, entry: &str) -> String {
     let is_secret = |secret: &secrecy::Secret| secret.is_credential;
     let redactor = Redactor::new(secrecy::secrets(entry).into_iter().filter(is_secret), []);
     let lines = format!("{}: {text}", serde_json::Value::from(name));
-    lines
+    let shown: String = lines
         .lines()
         .map(|line| format!("    {}\n", redactor.show(&message::log_text(None, line))))
-        .collect()
+        .collect();
+    let count_code =
+        |text: &str| ["$(", "`", "--"].iter().map(|sign| text.matches(sign).count()).sum::<usize>();
+    if count_code(&shown) < count_code(&lines) {
+        return shown
+            + &note(
+                "a hidden part of this entry may be a command. Read it in the file before you agree",
+            );
+    }
+    shown
 }
 
 /// What a plugin's users must do, once its server starts through the launcher.

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::suspect::Suspect;
 use crate::base::text::pattern;
+use crate::config::secrecy;
 use crate::rules::causes::KnownWording;
 use crate::rules::causes::{Flag, SeenIn, is_closing_hint};
 use crate::scan::Line;
@@ -54,6 +55,7 @@ impl Stderr {
             _ => {
                 self.previous = Previous::Held;
 
+                let line = without_value_of_flag(line, self.lines.back());
                 self.lines.push_back(without_payload(line));
             }
         }
@@ -126,6 +128,21 @@ pub fn is_always_held(line: &[u8]) -> bool {
     let text = String::from_utf8_lossy(line);
     text.starts_with(|c: char| c.is_ascii_alphanumeric() || "[{".contains(c))
         && !is_stack_frame(&text)
+}
+
+/// Node.js prints a long list with one item on each line, so a flag's secret can stand below its flag,
+/// where masking line by line would miss it.
+fn without_value_of_flag(mut line: Line, above: Option<&Line>) -> Line {
+    pattern!(LAST_FLAG = r#"['"]--?([A-Za-z][A-Za-z_-]*)['"],$"#);
+    pattern!(FIRST_ITEM = r#"^\s*['"]([^-'"$][^'"]*)"#);
+    let flag =
+        above.filter(|it| it.text.ends_with(',')).and_then(|it| LAST_FLAG.captures(&it.text));
+    if flag.is_some_and(|found| secrecy::is_credential(&found[1]))
+        && let Some(value) = FIRST_ITEM.captures(&line.text).and_then(|found| found.get(1))
+    {
+        line.text.replace_range(value.range(), secrecy::HIDDEN);
+    }
+    line
 }
 
 /// Cuts the payload off a JSON-RPC message on stderr, to keep the conversation out of the evidence.

@@ -109,6 +109,13 @@ pub fn condensed(error: &str) -> String {
         Some((start, title)) => Cow::Owned(format!("{}<html> {title}", &error[..start])),
         None => Cow::Borrowed(error),
     };
+    // Most errors are on one plain line already.
+    let bytes = error.as_bytes();
+    if bytes.iter().all(|byte| matches!(byte, b' '..=b'~'))
+        && !bytes.windows(2).any(|pair| pair == b"  ")
+    {
+        return error.trim_ascii().to_owned();
+    }
     let is_gap = |c: char| c.is_whitespace() || ('\u{2550}'..='\u{256c}').contains(&c);
     error.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
