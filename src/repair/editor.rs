@@ -49,6 +49,11 @@ struct Resolved {
     is_personal: bool,
 }
 
+fn is_switched_off(entry: &str) -> bool {
+    let value_of = |key| Some(Json::parse(entry).ok()?.get(key)?.raw());
+    value_of("enabled") == Some("false") || value_of("disabled") == Some("true")
+}
+
 fn keys<T: AsRef<str>>(above: &[T], below: &[&str]) -> Keys {
     above.iter().map(AsRef::as_ref).chain(below.iter().copied()).map(str::to_owned).collect()
 }
@@ -92,6 +97,12 @@ impl<'a> Editor<'a> {
             self.edited_files.files_changed_since(&before).map(Path::to_owned).collect();
         changed.first().ok_or(Skip::NoEffect)?;
         let mut consents = consents.clone();
+        consents.extend(
+            self.entries
+                .iter()
+                .any(|(_, entry)| is_switched_off(entry))
+                .then_some(Consent::SwitchedOff),
+        );
         for file in changed {
             consents.extend(self.guard_secrets(&file, &before.text_of(&file)?)?);
         }

@@ -224,3 +224,15 @@ fn a_bare_404_counts_across_launches() {
     let log = launch(launch(ServerLog::starting("09:00")).start("10:00"));
     assert_eq!(log.sandbox().diagnose().faults(), ["warning call-failed acme"]);
 }
+
+#[test]
+fn sse_that_has_failed_at_an_address_for_http_is_mended() {
+    let refusal = ("error", "Connection failed: SSE error: Non-200 status code (405)");
+    let sandbox = machine(json!({ "type": "sse", "url": "https://example.com/mcp" }), &[refusal]);
+    let (before, run) = (sandbox.read(GLOBAL), sandbox.run(&["fix", "--yes"]));
+    assert_eq!(
+        (run.code, sandbox.read(GLOBAL)),
+        (0, before.replace("\"sse\"", "\"http\"")),
+        "{run:?}"
+    );
+}

@@ -56,47 +56,49 @@ fn the_generated_docs_are_current() {
     }
 }
 
+/// Runs the made-up machine of `examples/sample.rs`, which lies in the sandbox.
+#[cfg(target_os = "linux")]
+fn on_sample_machine(sandbox: &Sandbox, arguments: &str) -> crate::sandbox::Run {
+    let sample = sandbox.path("sample");
+    if !sample.exists() {
+        // A copy would still be open for writing in any process that another test forks meanwhile.
+        let mut copy = sandbox.command_for("/bin/cp".as_ref());
+        run(copy.arg(crate::sandbox::demo_server().with_file_name("sample")).arg(&sample), b"");
+    }
+    run(sandbox.command_for(&sample).args(arguments.split_whitespace()), b"")
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn the_steps_in_the_readme_mend_the_sample_machine() {
     let sandbox = Sandbox::new();
-    let sample = sandbox.path("sample");
-    // A copy would still be open for writing in any process that another test forks meanwhile.
-    let mut copy = sandbox.command_for("/bin/cp".as_ref());
-    run(copy.arg(crate::sandbox::demo_server().with_file_name("sample")).arg(&sample), b"");
     for (arguments, code) in [
         ("", 1),
         ("probe demo --call whoami", 1),
-        ("fix --yes", 0),
+        ("fix --yes --probe --call whoami", 0),
         ("probe demo --call whoami --host desktop", 0),
         ("fix --undo", 0),
     ] {
-        let done = run(sandbox.command_for(&sample).args(arguments.split_whitespace()), b"");
+        let done = on_sample_machine(&sandbox, arguments);
         assert_eq!(done.code, code, "{arguments}: {done:?}");
     }
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn the_picture_in_the_readme_is_current() {
-    use mcpwhy::collect::{Target, collect};
-    use mcpwhy::report::{redact::Redactor, render};
-
-    let mut machine = Sandbox::new().machine(mcpwhy::base::Os::Linux, &[]);
-    machine.now = "2026-08-16T12:00:00".parse().unwrap();
-    let mut case = collect(
-        &machine,
-        &Target::Paths(vec!["sample-logs/cowork-auth-failure".into()]),
-        Default::default(),
-    );
-    let redactor = Redactor::for_case(&mut case);
-    colored::control::set_override(true);
-    let text = render::text::report(
-        &mcpwhy::cli::diagnose(&mut case, &Default::default(), &redactor, None),
-        false,
-    );
-    let (picture, file) =
-        (anstyle_svg::Term::new().render_svg(&text), in_repository("docs/report.svg"));
+    let (sandbox, command) = (Sandbox::new(), "fix --yes --probe --call whoami");
+    let shown = on_sample_machine(&sandbox, &format!("{command} --color always")).out;
+    let shown = ["sample-machine/home", "sample"]
+        .iter()
+        .zip(["~", "~/sample"])
+        .fold(shown, |text, (path, short)| {
+            text.replace(sandbox.path(path).to_str().unwrap(), short)
+        });
+    let without_times = regex::Regex::new(r" \([0-9]+ ms\)").unwrap().replace_all(&shown, "");
+    let picture =
+        anstyle_svg::Term::new().render_svg(&format!("$ mcpwhy {command}\n{without_times}"));
+    let file = in_repository("docs/report.svg");
     if std::env::var_os("UPDATE_CASES").is_some() {
         std::fs::write(&file, &picture).unwrap();
     }

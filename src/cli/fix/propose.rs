@@ -217,7 +217,7 @@ impl Proposer<'_> {
             output.print(&report::edits::note(&next.redactor.fill(&words::consent(consent))))?;
         }
         for (name, entry) in entries.iter().filter(|_| candidate.changes_what_runs()) {
-            // An entry that Claude runs already needs no review of its values.
+            // An entry that the user has given to Claude already needs no review of its values.
             let is_new = consents.iter().any(|it| matches!(it, Consent::GivesEntries(_)));
             let shown = if is_new { entry.clone() } else { secrecy::mask(entry) };
             output.print(&report::edits::whole_entry(name, &shown))?;
@@ -238,8 +238,11 @@ impl Proposer<'_> {
 
 impl Candidate {
     fn changes_what_runs(&self) -> bool {
-        self.consents
-            .iter()
-            .any(|it| matches!(it, Consent::GivesEntries(_) | Consent::ChangesArgument(_)))
+        self.consents.iter().any(|it| {
+            matches!(
+                it,
+                Consent::GivesEntries(_) | Consent::ChangesArgument(_) | Consent::SwitchedOff
+            )
+        })
     }
 }

@@ -190,14 +190,14 @@ impl<'a, 'b> Trial<'a, 'b> {
     fn ask_for_help(&mut self, attempt: &Attempt, finding: &Finding) -> Option<()> {
         let server =
             attempt.server().filter(|_| self.background.help.is_empty() && self.may_attempt())?;
-        let index = guesses::index_for_help(server, &finding.problem)?;
+        let refused = guesses::arguments_for_help(server, &finding.problem)?;
         let plan = LaunchPlan::new(
             server,
             Host::of(self.target.app),
             &attempt.case.local.as_ref()?.around,
         );
         self.launches += 1;
-        self.background.help = help_text(&plan, index) + "\n";
+        self.background.help = help_text(&plan, refused) + "\n";
         Some(())
     }
 

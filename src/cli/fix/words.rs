@@ -43,6 +43,9 @@ pub fn consent(consent: &Consent) -> Message {
             "this makes Claude download and run the package {package}",
             package = own(package)
         ),
+        Consent::SwitchedOff => message!(
+            "the entry is marked as switched off, which Claude ignores, so this lets Claude run it"
+        ),
         Consent::OtherProject(project) => message!(
             "this edit is in the project {project}, which is not this folder's",
             project = path(project)

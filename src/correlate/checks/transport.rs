@@ -26,9 +26,10 @@ pub fn url_as_command(server: &Server, command: &Field, host: Host) -> Option<Pr
 
 /// The `type` that the address was seen to speak.
 pub fn other_transport(server: &Server, problem: &Problem) -> Vec<Change> {
-    let answers = problem
-        .detail(Detail::Transport)
-        .or(problem.is_worded_as(KnownWording::SseRefused).then_some("http"));
+    let has_failed_at_mcp =
+        problem.situation() == Some(&Situation::SseTypeAtMcpUrl) && problem.evidence.last.is_some();
+    let is_sse_refused = has_failed_at_mcp || problem.is_worded_as(KnownWording::SseRefused);
+    let answers = problem.detail(Detail::Transport).or(is_sse_refused.then_some("http"));
     let is_new = |kind: &&str| server.is_remote() && server.transport().as_deref() != Some(kind);
     Vec::from_iter(answers.filter(is_new).map(|kind| Change::Set(Slot::Key("type"), kind.into())))
 }

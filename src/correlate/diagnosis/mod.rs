@@ -128,10 +128,13 @@ impl<'a> Assessment<'a> {
         let is_late = |found: &&Finding| {
             found.problem.with_symptoms().any(|it| matches!(it.step, Some(Step::Call | Step::Run)))
         };
-        self.faults().find(is_late)?;
+        let worst = self.faults().filter(is_late).max_by_key(|found| found.judgement.severity)?;
         let faults = self.subject.server_logs.iter().flat_map(|(_, log)| &log.faults);
         let latest = faults
-            .filter(|fault| fault.tool.is_some())
+            .filter(|fault| {
+                fault.tool.is_some()
+                    && worst.problem.with_symptoms().any(|it| it.cause == fault.cause)
+            })
             .max_by(|a, b| a.last.order().cmp(&b.last.order()));
         let server = self.subject.definition?;
         Some(FailedCall {

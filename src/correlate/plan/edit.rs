@@ -38,6 +38,8 @@ pub enum Consent {
     ShortensPath,
     /// The entry would download and run this package, which it does not name so far.
     OtherPackage(&'static str),
+    /// The entry has another editor's switch set to off. Claude ignores that, so a repair would start it.
+    SwitchedOff,
     /// It is in this project, which is not the current folder's.
     OtherProject(PathBuf),
     /// A secret would go into this file, which git tracks.
@@ -166,9 +168,6 @@ fn consents(
         Remedy::Move { from, names, to: Destination::SameFile } => {
             from.last().filter(|key| is_set_apart(case, key)).map(|_| names.clone())
         }
-        Remedy::Entry(_) => {
-            subject.definition.filter(|it| is_switched_off(it)).map(|it| vec![it.name.clone()])
-        }
         Remedy::Move { names, .. } => local.is_projects_file(file).then(|| names.clone()),
         _ => None,
     };
@@ -181,11 +180,4 @@ fn consents(
 fn is_set_apart(case: &Case, key: &str) -> bool {
     let is_server = |server: &Server| server.name == key && !server.fields.is_empty();
     key != "mcpServers" && !case.inventory.declared.servers.iter().any(is_server)
-}
-
-/// Another editor's switch, which Claude ignores. A repair would start what its owner had turned off.
-fn is_switched_off(server: &Server) -> bool {
-    let value_of = |key| server.entry.value()?.get(key).map(|value| value.raw());
-    !server.starts()
-        && (value_of("enabled") == Some("false") || value_of("disabled") == Some("true"))
 }

@@ -1,5 +1,7 @@
 //! A flag that the server refused: the nearest one in its own usage, or none at all.
 
+use std::ops::Range;
+
 use super::Guess;
 use crate::base::text::{self, pattern};
 use crate::config::{Change, Part, Server};
@@ -23,15 +25,22 @@ fn refused<'a>(server: &Server, problem: &'a Problem) -> Option<(usize, &'a str)
     })
 }
 
-/// Where `--help` should stand, if the server refused a flag.
-pub fn index_for_help(server: &Server, problem: &Problem) -> Option<usize> {
-    refused(server, problem).map(|(index, _)| index)
+/// The arguments that `--help` should replace, if the server refused a flag.
+pub fn arguments_for_help(server: &Server, problem: &Problem) -> Option<Range<usize>> {
+    refused(server, problem).map(|(index, flag)| with_value(server, index, flag))
+}
+
+/// The flag's argument, and the next one if that may be its value.
+fn with_value(server: &Server, index: usize, flag: &str) -> Range<usize> {
+    let word = |index| server.field(&Part::Argument(index)).map(|field| field.value.as_str());
+    let may_have_value =
+        word(index) == Some(flag) && word(index + 1).is_some_and(|next| !next.starts_with('-'));
+    index..index + 1 + usize::from(may_have_value)
 }
 
 pub(super) fn in_place_of_refused(server: &Server, problem: &Problem, usage: &str) -> Vec<Guess> {
     let Some((index, flag)) = refused(server, problem) else { return Vec::new() };
-    let value_of = |index| server.field(&Part::Argument(index)).map(|field| field.value.as_str());
-    let written = value_of(index).unwrap_or(flag);
+    let written = server.field(&Part::Argument(index)).map_or(flag, |field| &field.value);
     let consent = || Some(Consent::ChangesArgument(flag.to_owned()));
     let near = nearest(flag, usage);
     let is_only_slip =
@@ -41,13 +50,11 @@ pub(super) fn in_place_of_refused(server: &Server, problem: &Problem, usage: &st
         consent: if is_only_slip(other) { None } else { consent() },
     });
     // The next word may be the flag's value, or an argument of its own.
-    let may_have_value =
-        written == flag && value_of(index + 1).is_some_and(|next| !next.starts_with('-'));
-    let lengths = may_have_value.then_some(2).into_iter().chain([1]);
-    let dropped = lengths.map(|length| Guess {
-        changes: vec![Change::RemoveArguments(index..index + length)],
-        consent: consent(),
-    });
+    let mut ranges = vec![with_value(server, index, flag), index..index + 1];
+    ranges.dedup();
+    let dropped = ranges
+        .into_iter()
+        .map(|range| Guess { changes: vec![Change::RemoveArguments(range)], consent: consent() });
     renamed.chain(dropped).collect()
 }
 
@@ -67,10 +74,13 @@ fn nearest<'a>(flag: &str, usage: &'a str) -> Vec<&'a str> {
     flags
 }
 
-/// One letter apart, and not within the first two, where `--no-delete` and `--do-delete` differ.
+/// One letter is missing, added or swapped, past the first two. A replaced letter is no slip, since it
+/// turns `--db-ro` into `--db-rw`.
 fn is_slip(written: &str, other: &str) -> bool {
     let (written, other) = (letters(written), letters(other));
-    written.get(..2) == other.get(..2)
+    let is_replaced = strsim::hamming(&written, &other) == Ok(1);
+    !is_replaced
+        && written.get(..2) == other.get(..2)
         && strsim::damerau_levenshtein(&written, &other) <= usize::from(written.len() > 3)
 }
 
@@ -93,7 +103,7 @@ mod tests {
             ("--disallow-writes", "--allow-writes"),
             ("--safe", "--unsafe"),
             ("--no-x", "--x"),
-            ("--ro", "--rw"),
+            ("--db-ro", "--db-rw"),
             ("--no-delete", "--do-delete"),
             ("--sync", "--async"),
         ] {

@@ -6,7 +6,7 @@ mod folder;
 mod route;
 mod version;
 
-pub use flags::index_for_help;
+pub use flags::arguments_for_help;
 
 use crate::collect::Case;
 use crate::config::{Change, Remedy, Server, Status};

@@ -89,8 +89,12 @@ pub fn whole_entry(name: &str, entry: &str) -> String {
         .lines()
         .map(|line| format!("    {}\n", redactor.show(&message::log_text(None, line))))
         .collect();
-    let count_code =
-        |text: &str| ["$(", "`", "--"].iter().map(|sign| text.matches(sign).count()).sum::<usize>();
+    let count_code = |text: &str| {
+        ["$(", "`", "--", ";", "|", "&", "<", ">", "\\n"]
+            .iter()
+            .map(|sign| text.matches(sign).count())
+            .sum::<usize>()
+    };
     if count_code(&shown) < count_code(&lines) {
         return shown
             + &note(
