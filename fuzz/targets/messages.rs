@@ -1,7 +1,7 @@
 #![no_main]
 
 use mcpwhy::config::Json;
-use mcpwhy::launch::probe::{Message, answer, EventStream};
+use mcpwhy::launch::probe::{EventStream, Message, answer};
 use mcpwhy::rules::hosts::{Host, tools};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

@@ -80,7 +80,8 @@ class Registry(SimpleHTTPRequestHandler):
 
 def serve_as_registry(dist):
     for tarball in dist.glob("*.tgz"):
-        manifest = json.load(tarfile.open(tarball).extractfile("package/package.json"))
+        with tarfile.open(tarball) as archive:
+            manifest = json.load(archive.extractfile("package/package.json"))
         assert "scripts" not in manifest, manifest
         integrity = "sha512-" + base64.b64encode(hashlib.sha512(tarball.read_bytes()).digest()).decode()
         name, version = manifest["name"], manifest["version"]
