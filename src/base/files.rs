@@ -68,7 +68,8 @@ impl Replacement {
         /// Access denied, a sharing or lock violation, and the three errors of `ReplaceFile` itself.
         const PASSING: [i32; 6] = [5, 32, 33, 1175, 1176, 1177];
         const TRIES: usize = 40;
-        let (temporary, target) = (self.temporary.into_temp_path(), self.target);
+        let (temporary, target) =
+            (self.temporary.into_temp_path(), std::path::absolute(self.target)?);
         let replace = || match (target.to_str(), temporary.to_str()) {
             (Some(old), Some(new)) if target.exists() => {
                 winsafe::ReplaceFile(old, new, None, winsafe::co::REPLACEFILE::default())

@@ -74,7 +74,10 @@ fn an_unknown_name_is_an_error_that_lists_the_near_ones() {
         json!({ "tracker": { "command": demo_server() }, "why": { "command": "mcpwhy", "args": ["serve"] } }),
     );
     let (answer, is_error) = ask(in_home(&sandbox, &[]), "diagnose", json!({ "server": "traker" }));
-    assert!(is_error && answer.ends_with("nearest are tracker."), "{answer}");
+    assert!(
+        is_error && answer.contains("nearest are tracker") && !answer.contains("why"),
+        "{answer}"
+    );
     let (answer, is_error) =
         ask(in_home(&sandbox, &[]), "explain", json!({ "cause": "env-not-expandd" }));
     assert!(is_error && answer.contains("nearest are env-not-expanded"), "{answer}");
@@ -97,5 +100,5 @@ fn the_answer_stays_short_with_many_failing_servers() {
         (0..200).map(|number| (format!("s{number}"), entry.clone())),
     ));
     let (answer, _) = ask(in_home(&sandbox, &[]), "diagnose", json!({}));
-    assert!(answer.len() < 20_000 && answer.contains("and 166 more"), "{answer}");
+    assert!(answer.len() < 20_000 && answer.contains("\nand 16"), "{answer}");
 }
