@@ -12,7 +12,11 @@ const sessions = new Map();
 
 async function connect(transport) {
   const server = new McpServer({ name: "acme", version: "1.0.0" });
-  server.registerTool("whoami", { description: "Says who is calling" }, () => ({ content: [{ type: "text", text: "you" }] }));
+  server.registerTool("whoami", { description: "Says who is calling" }, async () => {
+    // Over streamable HTTP this request goes on a stream that the client must have opened.
+    await server.server.listRoots();
+    return { content: [{ type: "text", text: "you" }] };
+  });
   await server.connect(transport);
   return transport;
 }

@@ -21,6 +21,8 @@ const UNSENT: usize = 16;
 /// For telling the server that the session is over.
 const FAREWELL: Duration = Duration::from_millis(500);
 const EVENT_STREAM: &str = "text/event-stream";
+/// The wait for the stream of a server's own requests.
+const OPENING: Duration = Duration::from_millis(200);
 /// A stream that ends before its reply is resumed this often.
 const RESUMPTIONS: usize = 20;
 /// The wait before a stream is resumed, where the server names none.
@@ -157,7 +159,13 @@ impl Poster {
             let _ = self.session.set(session);
         }
         let awaits_reply = Message::parse(message).is_some_and(|sent| sent.is_request());
-        if transport == Transport::Sse || !awaits_reply {
+        if transport == Transport::Http
+            && message.contains("\"notifications/initialized\"")
+            && !awaits_reply
+        {
+            self.listen_for_requests(headers);
+            Ok(())
+        } else if transport == Transport::Sse || !awaits_reply {
             Ok(())
         } else if is_stream(&response) {
             let poster = self.clone();
@@ -172,6 +180,18 @@ impl Poster {
         } else {
             Err(unexpected(&response))
         }
+    }
+
+    /// Opens the stream on which a server may send requests of its own, such as for the roots. Many
+    /// servers have none, or send nothing until they need it, so this waits only briefly.
+    fn listen_for_requests(&self, headers: Headers) {
+        let (poster, (opened, is_open)) = (self.clone(), sync_channel(1));
+        thread::spawn(move || {
+            let events = poster.open_stream(headers);
+            let _ = opened.send(());
+            poster.forward(&mut events.ok()?)
+        });
+        let _ = is_open.recv_timeout(OPENING);
     }
 
     /// A server may close a request's stream after an event's id, and keep the reply for a GET.

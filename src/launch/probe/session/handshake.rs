@@ -133,8 +133,12 @@ impl Session<'_, '_> {
         deadline: Instant,
     ) -> Result<Option<Greeting>, NoReply> {
         peer.revision = Some(MODERN.to_owned());
-        let reply =
-            peer.ask("server/discover", json!({ "_meta": modern_meta(peer) }), deadline, self.log)?;
+        let params = json!({ "_meta": modern_meta(peer) });
+        let mut reply = peer.ask("server/discover", params.clone(), deadline, self.log)?;
+        // A refusal that names this very revision as supported asks for one more try.
+        if reply.as_ref().is_err_and(|error| error.supported.iter().any(|it| it == MODERN)) {
+            reply = peer.ask("server/discover", params, deadline, self.log)?;
+        }
         let result = reply.as_deref().ok().and_then(|text| Json::parse(text).ok());
         let modern = result
             .filter(|result| result.strings("supportedVersions").iter().any(|it| it == MODERN));
