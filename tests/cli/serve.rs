@@ -71,11 +71,11 @@ fn a_servers_words_are_all_marked_as_data() {
 #[test]
 fn an_unknown_name_is_an_error_that_lists_the_near_ones() {
     let sandbox = with_servers(
-        json!({ "tracker": { "command": demo_server() }, "why": { "command": "mcpwhy", "args": ["serve"] } }),
+        json!({ "tracker": { "command": demo_server() }, "itself": { "command": "mcpwhy", "args": ["serve"] } }),
     );
     let (answer, is_error) = ask(in_home(&sandbox, &[]), "diagnose", json!({ "server": "traker" }));
     assert!(
-        is_error && answer.contains("nearest are tracker") && !answer.contains("why"),
+        is_error && answer.contains("nearest are tracker") && !answer.contains("itself"),
         "{answer}"
     );
     let (answer, is_error) =
