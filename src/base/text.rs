@@ -95,6 +95,13 @@ pub fn ordinal(number: usize) -> String {
     format!("{number}{ending}")
 }
 
+/// The start of a text, with dots where it is cut. Mask a text first, because half of a secret is no
+/// longer recognised.
+pub fn shortened(text: &str, limit: usize) -> String {
+    let start = start_of(text, limit);
+    if start.len() < text.len() { format!("{start}...") } else { text.to_owned() }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,7 +4,7 @@
 
 use super::message::{log_text, message, name, path, shell_word};
 use super::redact::Redactor;
-use super::words::{Writer, disk};
+use super::words::disk;
 use super::{WordedFinding, render};
 use crate::base::{App, text};
 use crate::collect::Case;
@@ -18,7 +18,8 @@ const FAULTS_IN_FULL: usize = 4;
 /// At most this many lines are given of other faults, of other servers, and of notes.
 const LISTED: usize = 30;
 const STDERR_LINES: usize = 25;
-const FIXES: usize = 3;
+/// At most this many errors, disk facts, notes and fixes are given for one fault.
+const PER_SECTION: usize = 3;
 const LINE_BYTES: usize = 300;
 /// For an error, an entry, and a fix.
 const BLOCK_BYTES: usize = 1500;
@@ -37,7 +38,7 @@ pub fn of_diagnosis(case: &Case, diagnosis: &Diagnosis, redactor: &Redactor) -> 
         report.summary
     )];
     for ((assessment, finding), worded) in faults.iter().take(FAULTS_IN_FULL) {
-        parts.push(in_full(case, assessment, finding, worded, redactor));
+        parts.push(in_full(assessment, finding, worded, redactor));
     }
     let more =
         faults.iter().skip(FAULTS_IN_FULL).map(|(_, it)| format!("{}: {}", it.cause, it.message));
@@ -60,7 +61,6 @@ pub fn of_diagnosis(case: &Case, diagnosis: &Diagnosis, redactor: &Redactor) -> 
 }
 
 fn in_full(
-    case: &Case,
     assessment: &Assessment,
     finding: &Finding,
     worded: &WordedFinding,
@@ -92,17 +92,22 @@ fn in_full(
         "Stderr before the error:",
         text::distinct(stderr_before(assessment, finding).map(|line| from_log(line, LINE_BYTES))),
     );
-    let quotes =
-        finding.problem.evidence.quotes.iter().filter(|line| !line.text.is_empty()).take(FIXES);
+    let quotes = finding
+        .problem
+        .evidence
+        .quotes
+        .iter()
+        .filter(|line| !line.text.is_empty())
+        .take(PER_SECTION);
     section("Error:", quotes.map(|line| from_log(line, BLOCK_BYTES)).collect());
-    let facts = subject.definition.iter().flat_map(|server| &server.disk_facts).take(FIXES);
+    let facts = subject.definition.iter().flat_map(|server| &server.disk_facts).take(PER_SECTION);
     section(
         "On the disk:",
         facts.map(|fact| as_data(&redactor.fill(&disk::fact(fact)), LINE_BYTES)).collect(),
     );
     section(
         "Notes:",
-        worded.notes.iter().take(FIXES).map(|note| as_data(note, BLOCK_BYTES)).collect(),
+        worded.notes.iter().take(PER_SECTION).map(|note| as_data(note, BLOCK_BYTES)).collect(),
     );
     let by_mcpwhy = worded.fixable.then(|| {
         format!(
@@ -110,9 +115,8 @@ fn in_full(
             worded.fix_command
         )
     });
-    let writer = Writer::for_user(case, subject, finding, redactor);
-    let by_hand = finding.plan.fixes.iter().take(FIXES).map(|fix| {
-        format!("> - {}", cut(&writer.fix(fix).to_string(), BLOCK_BYTES).replace('\n', "\n> "))
+    let by_hand = worded.fixes.iter().take(PER_SECTION).map(|fix| {
+        format!("> - {}", text::shortened(&fix.to_string(), BLOCK_BYTES).replace('\n', "\n> "))
     });
     section("Ways to fix it, the best first:", by_mcpwhy.into_iter().chain(by_hand).collect());
     lines.join("\n")
@@ -166,12 +170,9 @@ fn how_to_run(case: &Case, redactor: &Redactor) -> Option<String> {
     Some(redactor.fill(&words))
 }
 
-/// Takes masked text, because cutting first could leave half of a secret that no longer matches.
-fn cut(masked: &str, limit: usize) -> String {
-    let start = text::start_of(masked, limit);
-    if start.len() < masked.len() { format!("{start}...") } else { masked.to_owned() }
-}
-
 fn as_data(masked: &str, limit: usize) -> String {
-    format!("> {}", cut(masked, limit).replace(['\n', '\r', '\u{2028}', '\u{2029}'], " "))
+    format!(
+        "> {}",
+        text::shortened(masked, limit).replace(['\n', '\r', '\u{2028}', '\u{2029}'], " ")
+    )
 }

@@ -7,7 +7,7 @@ use crate::cli::probe::start_all;
 use crate::collect::{Case, Caveat, FailedCall, ProbeStep, Probed};
 use crate::config::{Server, Status};
 use crate::correlate::diagnosis::mending::FindingKey;
-use crate::correlate::{Diagnosis, Filter, prepare};
+use crate::correlate::{Assessment, Diagnosis, Filter, Finding, prepare};
 use crate::launch::probe::Options;
 use crate::report;
 use crate::report::edits::AttemptEnd;
@@ -18,11 +18,16 @@ use crate::scan::Stage;
 pub struct Attempt {
     /// Holds only the server that was started, with the probe's events as its logs.
     pub case: Case,
+    pub faults: Vec<FaultKey>,
     time: Duration,
 }
 
 /// Tells one fault from the next across attempts. Two refused flags are two faults.
 pub type FaultKey = (FindingKey, Option<String>);
+
+pub fn fault_key(assessment: &Assessment, finding: &Finding) -> FaultKey {
+    (FindingKey::of(assessment, finding), finding.problem.detail(Detail::Flag).map(str::to_owned))
+}
 
 impl Attempt {
     pub fn make(
@@ -42,7 +47,12 @@ impl Attempt {
         start_all(&mut case, None, options, &proposal.redactor, &|_| {})?;
         case.probe.iter_mut().for_each(|probe| probe.recall(failed_calls, options.tool()));
         prepare(&mut case, &Filter::default());
-        Ok(Attempt { case, time: began.elapsed() })
+        let time = began.elapsed();
+        let faults = Diagnosis::of(&case, &Filter::default())
+            .faults()
+            .map(|(each, found)| fault_key(each, found))
+            .collect();
+        Ok(Attempt { case, faults, time })
     }
 
     pub fn diagnosis(&self) -> Diagnosis<'_> {
@@ -67,18 +77,9 @@ impl Attempt {
         self.probed()?.passed
     }
 
-    pub fn faults(&self) -> Vec<FaultKey> {
-        let diagnosis = self.diagnosis();
-        let live = diagnosis.ranked().into_iter().filter(|(_, found)| found.is_live());
-        live.map(|(each, found)| {
-            (FindingKey::of(each, found), found.problem.detail(Detail::Flag).map(str::to_owned))
-        })
-        .collect()
-    }
-
     /// Whether a fault of the earlier attempt is over. An attempt that cannot tell has ended none.
     pub fn has_ended(&self, fault: &FaultKey, earlier: &Attempt) -> bool {
-        let faults = self.faults();
+        let faults = &self.faults;
         let has_moved_on = if faults.is_empty() {
             self.reached() >= Stage::Connected
         } else {
@@ -100,7 +101,7 @@ impl Attempt {
 
     pub fn line(&self, redactor: &Redactor) -> String {
         let diagnosis = self.diagnosis();
-        let fault = diagnosis.ranked().into_iter().find(|(_, found)| found.is_live());
+        let fault = diagnosis.faults().next();
         let end = match (fault, self.reached()) {
             (Some((each, found)), _) => {
                 AttemptEnd::Fails(report::headline(&self.case, each, found, redactor))

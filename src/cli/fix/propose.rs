@@ -34,7 +34,7 @@ pub struct Edits {
     pub mended: BTreeMap<(String, App), Stage>,
     pub apps: BTreeSet<App>,
     /// The names of the entries that were changed, or put where a host reads them.
-    pub given_entries: BTreeSet<String>,
+    pub edited_entries: BTreeSet<String>,
     /// The values that were given. They are in no config yet, and are masked like those that are.
     given: Vec<Secret>,
 }
@@ -92,9 +92,9 @@ pub(super) struct Proposer<'a> {
 impl Proposer<'_> {
     /// The machine as it is.
     pub fn begin(&mut self) -> Proposal {
-        let (edited_files, mended, apps, given_entries, given) = Default::default();
+        let (edited_files, mended, apps, edited_entries, given) = Default::default();
         let run = FixRun::at(self.context.machine.now);
-        let start = self.judge(Edits { edited_files, run, mended, apps, given_entries, given });
+        let start = self.judge(Edits { edited_files, run, mended, apps, edited_entries, given });
         self.originals = start.case.inventory.declared.servers.clone();
         start
     }
@@ -199,7 +199,7 @@ impl Proposer<'_> {
                 .or_insert(proof);
         }
         edits.apps.extend(app);
-        edits.given_entries.extend(entries.iter().map(|(name, _)| name.clone()));
+        edits.edited_entries.extend(entries.iter().map(|(name, _)| name.clone()));
         edits.given.extend(values.secrets());
         Ok(Candidate { next: self.judge(edits), consents, entries })
     }

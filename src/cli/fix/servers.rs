@@ -47,15 +47,15 @@ pub fn mend_each(
     Ok((agreed, results))
 }
 
-/// The servers with a fault, those that an edit of a file has just brought in, and the one that is named.
+/// The servers with a fault, those whose entries have been edited, and the one that is named.
 fn to_visit(proposer: &Proposer, agreed: &Proposal) -> Vec<Target> {
     let filter = proposer.context.common.filter();
     let diagnosis = Diagnosis::of(&agreed.case, &filter);
-    let is_brought_in = |each: &Assessment| {
-        Target::of(each).is_some_and(|target| agreed.edits.given_entries.contains(&target.name))
+    let is_edited = |each: &Assessment| {
+        Target::of(each).is_some_and(|target| agreed.edits.edited_entries.contains(&target.name))
     };
     let others =
-        diagnosis.assessments.iter().filter(|each| filter.server.is_some() || is_brought_in(each));
+        diagnosis.assessments.iter().filter(|each| filter.server.is_some() || is_edited(each));
     text::distinct(
         diagnosis.open_faults().map(|(each, _)| each).chain(others).filter_map(Target::of),
     )

@@ -1,6 +1,6 @@
 //! The trial: starts a server from the edits in memory, and tries further edits until it works.
 
-use super::attempt::{Attempt, FaultKey};
+use super::attempt::{Attempt, FaultKey, fault_key};
 use super::mode::Mode;
 use super::propose::{Candidate, Proposal, Proposer, Target};
 use crate::cli::probe::is_call_wanted;
@@ -56,7 +56,7 @@ impl<'a, 'b> Trial<'a, 'b> {
         let attempt = self.attempt(&proposed)?;
         let mut current = Tried { proposal: proposed, attempt };
         loop {
-            if current.attempt.faults().is_empty() && self.adds_a_call(&current) {
+            if current.attempt.faults.is_empty() && self.adds_a_call(&current) {
                 current.attempt = self.attempt(&current.proposal)?;
             }
             match self.past_one_fault(&current)? {
@@ -128,8 +128,8 @@ impl<'a, 'b> Trial<'a, 'b> {
     /// Tries the candidates for each fault in turn, and returns the first that ends one.
     fn past_one_fault(&mut self, current: &Tried) -> Result<Option<Tried>, String> {
         let diagnosis = current.attempt.diagnosis();
-        let live = diagnosis.ranked().into_iter().filter(|(_, found)| found.is_live());
-        for ((assessment, finding), key) in live.zip(current.attempt.faults()) {
+        for (assessment, finding) in diagnosis.faults() {
+            let key = fault_key(assessment, finding);
             for edit in self.candidates(current, assessment, finding) {
                 if !self.may_attempt() {
                     return Ok(None);
@@ -206,7 +206,7 @@ impl<'a, 'b> Trial<'a, 'b> {
         let diagnosis = Diagnosis::of(&last.proposal.case, &self.proposer.context.common.filter());
         let logged = self.in_logs(&diagnosis);
         let has_logged_fault = logged.is_some_and(|each| each.faults().any(Finding::needs_mending));
-        if last.attempt.faults().is_empty() {
+        if last.attempt.faults.is_empty() {
             self.print("\n")?;
             let mut edits = last.proposal.edits.clone();
             let Some(proof) = proof else {
@@ -233,7 +233,7 @@ impl<'a, 'b> Trial<'a, 'b> {
             proof.is_none()
                 && logged.is_some_and(|each| each.faults().any(|found| found.cause() == key.cause))
         };
-        if !last.attempt.faults().iter().all(is_told_later) {
+        if !last.attempt.faults.iter().all(is_told_later) {
             self.print(&format!("\nThe trial ended at this:\n\n{}", findings_of(&last)))?;
         }
         drop(diagnosis);

@@ -34,7 +34,7 @@ pub fn diagnose(machine: &Machine, server: Option<String>) -> Result<String, Str
         (Some(Unmatched::Server(names)), Some(wanted)) => {
             let shown = names
                 .iter()
-                .map(|name| redactor.show(&message::name(text::start_of(name, COMPARED_BYTES))));
+                .map(|name| text::shortened(&redactor.show(&message::name(name)), COMPARED_BYTES));
             Err(unknown("server", wanted, shown.collect()))
         }
         _ => Ok(briefing::of_diagnosis(&case, &diagnosis, &redactor)),

@@ -46,6 +46,11 @@ impl FindingKey {
 }
 
 impl<'a> Diagnosis<'a> {
+    /// The findings that make the verdict, the most pressing first.
+    pub fn faults(&self) -> impl Iterator<Item = (&Assessment<'a>, &Finding)> {
+        self.ranked().into_iter().filter(|(_, found)| found.is_live())
+    }
+
     pub fn open_faults(&self) -> impl Iterator<Item = (&Assessment<'a>, &Finding)> {
         self.ranked().into_iter().filter(|(_, found)| found.needs_mending())
     }

@@ -146,8 +146,7 @@ impl<'a> Writer<'a> {
     fn quoted(&self, line: &str) -> String {
         const BYTES: usize = 320;
         let masked = self.redactor.show(&log_text(self.subject.name.as_deref(), line.trim()));
-        let start = text::start_of(&masked, BYTES);
-        if start.len() < masked.len() { format!("{start}...") } else { masked }
+        text::shortened(&masked, BYTES)
     }
 
     fn when(&self) -> String {
