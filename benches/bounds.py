@@ -5,6 +5,7 @@ Usage: benches/bounds.py [--bin target/release/mcpwhy] [--only TEXT] [--real FOL
 Needs Linux, ripgrep, GNU grep, GNU time, and 4 GB in the temporary folder. Exits 1 if a bound is missed.
 """
 import argparse
+import itertools
 import json
 import os
 import random
@@ -14,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -39,6 +40,9 @@ rng = random.Random(1)
 
 def prose(words: int) -> str:
     return " ".join(rng.choices(WORDS, k=words))
+
+
+FILLER = [prose(rng.randrange(4, 23)) for _ in range(1000)]
 
 
 def server_log(size: int) -> bytes:
@@ -91,19 +95,34 @@ def code_log(number: int) -> bytes:
                    for i, text in enumerate(lines)).encode()
 
 
-def debug_log(size: int) -> bytes:
-    """Lines of about 99 bytes: 2.2% name a server, 12% continue an entry, and 1.5% are errors."""
-    steps = ["Starting connection with timeout of 30000ms", "Successfully connected (transport: stdio) in 98ms"]
+def session() -> Iterator[str]:
+    """What a debug log says of its servers: a quarter of the starts fail, and a few calls do."""
+    for server in rng.sample(WORDS, 3):
+        said = [": Starting connection with timeout of 30000ms"]
+        if rng.random() < 0.25:
+            error = rng.choice([f"Error: Cannot find module '{prose(1)}'", f"{prose(1).upper()}_API_KEY environment variable is required",
+                                f"connect ECONNREFUSED 127.0.0.1:{rng.randrange(3000, 9000)}", f"Invalid content type: {prose(150)}", prose(12)])
+            said += [f" Server stderr: {error}", f": Connection failed after {rng.randrange(5000)}ms: MCP error -32000: Connection closed"]
+        else:
+            said += [f" Server stderr: {prose(10)}", f": Successfully connected to stdio server in {rng.randrange(5000)}ms",
+                     ': Connection established with capabilities: {"hasTools":true,"hasPrompts":false,"hasResources":false}']
+            for _ in range(rng.randrange(5)):
+                outcome = f"failed after 0s: {prose(12)}" if rng.random() < 0.07 else f"completed successfully in {rng.randrange(900)}ms"
+                said += [": Calling MCP tool: get", *[f" Server stderr: {prose(10)}"] * rng.randrange(2), f": Tool 'get' {outcome}"]
+        yield from (f'[{"DEBUG" if text[0] == ":" else "ERROR"}] MCP server "{server}"{text}' for text in said)
+
+
+def debug_log(size: int, about_servers: Iterator[str]) -> bytes:
+    """Lines of about 99 bytes: 1.6% name a server, 12% continue an entry, and 1.5% are other errors."""
     lines, total = [], 0
     while total < size:
         at, kind = f"2026-10-15T09:{len(lines) // 60000 % 60:02}:{len(lines) // 1000 % 60:02}.{len(lines) % 1000:03}Z", rng.random()
-        if kind < 0.022:
-            step = steps.pop(0) if steps else rng.choice(["Calling MCP tool: get", "Tool 'get' completed successfully in 2ms"])
-            lines.append(f'{at} [DEBUG] MCP server "notes": {step}\n')
-        elif kind < 0.142:
-            lines.append(f"    {prose(rng.randrange(4, 20))}\n")
+        if kind < 0.016:
+            lines.append(f"{at} {next(about_servers)}\n")
+        elif kind < 0.136:
+            lines.append(f"    {rng.choice(FILLER)}\n")
         else:
-            lines.append(f"{at} [{'ERROR' if kind < 0.157 else 'DEBUG'}] {prose(rng.randrange(4, 23))}\n")
+            lines.append(f"{at} [{'ERROR' if kind < 0.151 else 'DEBUG'}] {rng.choice(FILLER)}\n")
         total += len(lines[-1])
     return "".join(lines).encode()
 
@@ -136,6 +155,8 @@ def troubled_logs() -> dict[str, tuple[str, str, Callable[[], str]]]:
         '"is not valid JSON" errors': (desktop, connected, lambda: entry(f"Unexpected token 'F', \"{rng.choice(WORDS)[:10]}\"... is not valid JSON", "error")),
         "refused calls whose words keep changing": ("mcp-logs-testmo/1.jsonl", code("debug", "Successfully connected (transport: stdio) in 98ms"),
                         lambda: code("debug", "Calling MCP tool: get") + code("debug", f"Tool 'get' failed after 0s: 401 Unauthorized for {prose(1)}")),
+        "refused calls that each have their own request id": ("mcp-logs-testmo/1.jsonl", code("debug", "Successfully connected (transport: stdio) in 98ms"),
+                        lambda: code("debug", "Calling MCP tool: get") + code("debug", f"Tool 'get' failed after 0s: 401 Unauthorized (request {rng.getrandbits(48):012x})")),
         "refused calls in `mcp-logs`": ("mcp-logs-testmo/1.jsonl", code("debug", "Successfully connected (transport: stdio) in 98ms"),
                                         lambda: code("debug", "Calling MCP tool: get") + code("debug", f"Tool 'get' failed after {rng.randrange(3)}s: 401 Unauthorized")),
     }
@@ -206,9 +227,8 @@ def small_logs(bench: Bench) -> None:
 def debug_logs(bench: Bench) -> None:
     # Sizes with a median of 21 KB and a 90th percentile of 380 KB, cut off where they add up to 1 GB.
     sizes = [min(int(rng.lognormvariate(9.98, 2.26)), 2 * MB) for _ in range(7000)]
-    whole = debug_log(2 * MB)
     for number, size in enumerate(sizes):
-        write(bench.folder / f"debug/{number}.txt", whole[:whole.index(b"\n", min(size, len(whole) - 1)) + 1])
+        write(bench.folder / f"debug/{number}.txt", debug_log(size, (line for _ in itertools.count() for line in session())))
     bench.ratio(f"{sum(sizes) / 1024 / MB:.2f} GB of debug logs in 7,000 files, against `rg`", bench.folder / "debug", bench.rg, 1, runs=21)
     bench.row("Memory: those debug logs", bench.megabytes(bench.folder / "debug"), 32, "MB")
 

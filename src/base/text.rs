@@ -60,7 +60,11 @@ pub fn is_unprintable(c: char) -> bool {
 /// after it too, and a secret that lacks its start would not be recognised.
 pub fn strip_ansi(text: &str) -> Cow<'_, str> {
     pattern!(CODE = r"\x1b\[[0-9;?]*[A-Khlm]");
-    if text.contains('\u{1b}') { CODE.replace_all(text, "") } else { text.into() }
+    if memchr::memchr(0x1b, text.as_bytes()).is_some() {
+        CODE.replace_all(text, "")
+    } else {
+        text.into()
+    }
 }
 
 /// Makes text safe to print on one line: white space becomes a space, and an unprintable character `?`.

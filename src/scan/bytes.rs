@@ -6,17 +6,19 @@ pub fn start(bytes: &[u8], length: usize) -> &[u8] {
     &bytes[..bytes.len().min(length)]
 }
 
-/// Converts bytes to text. Validation is tried first, since it is several times faster than the lossy
-/// conversion and nearly always succeeds.
+/// Converts bytes to text. This is several times faster than `String::from_utf8_lossy`.
+#[inline]
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
-    std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
 }
 
+#[inline]
 pub fn holds(bytes: &[u8], needle: &str) -> bool {
     after(bytes, needle).is_some()
 }
 
 /// What follows the first `needle`.
+#[inline]
 pub fn after<'a>(bytes: &'a [u8], needle: &str) -> Option<&'a [u8]> {
     // The texts are short, so building a searcher would cost more than it saves.
     let mut candidates = memchr::memchr_iter(*needle.as_bytes().first()?, bytes);
@@ -56,14 +58,32 @@ pub fn json_field<'a>(bytes: &'a [u8], key: &str) -> Option<Cow<'a, str>> {
 }
 
 /// The text between `open` and the next `close`.
+#[inline]
 pub fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
     let rest = &text[position(text, open)? + open.len()..];
     Some(&rest[..position(rest, close)?])
 }
 
 /// As `str::find`, without its cost of building a searcher.
+#[inline]
 pub fn position(text: &str, needle: &str) -> Option<usize> {
     Some(text.len() - after(text.as_bytes(), needle)?.len() - needle.len())
+}
+
+/// As `str::split_once`, without its cost of building a searcher.
+#[inline]
+pub fn split_once<'a>(text: &'a str, needle: &str) -> Option<(&'a str, &'a str)> {
+    let at = position(text, needle)?;
+    Some((&text[..at], &text[at + needle.len()..]))
+}
+
+/// Whether `text` starts with any of `heads`. It is inlined so that the comparisons are with constants.
+#[inline(always)]
+pub fn opens(text: &[u8], heads: &[&str]) -> bool {
+    heads
+        .iter()
+        .map(|head| head.as_bytes())
+        .any(|head| head.first() == text.first() && text.starts_with(head))
 }
 
 #[cfg(test)]

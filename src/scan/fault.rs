@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use chrono::{NaiveDateTime, TimeDelta};
 
-use super::{Line, Remote, Statement, ToolId};
+use super::{Line, Remote, Statement, ToolId, bytes};
 use crate::base::Certainty;
 use crate::base::time::Time;
 use crate::rules::causes::{Cause, Details, Flag, Wording};
@@ -131,8 +131,9 @@ impl Fault {
         if other.last.replaces(&self.last) {
             std::mem::swap(self, &mut other);
         }
-        self.has_varied |=
-            other.has_varied || servers_words(&self.last) != servers_words(&other.last);
+        self.has_varied = self.has_varied
+            || other.has_varied
+            || servers_words(&self.last) != servers_words(&other.last);
         let firsts = self.first_seen.into_iter().chain(other.first_seen);
         self.first_seen = firsts.min_by_key(|time| (time.clock(), matches!(time, Time::Utc(_))));
         other
@@ -186,6 +187,7 @@ impl Fault {
 
 /// A line without the tool's name and the duration that Claude Code puts before a call's error.
 fn servers_words(line: &Line) -> &str {
-    let after_lead = line.text.strip_prefix("Tool '").and_then(|rest| rest.split_once(": "));
+    let after_lead =
+        line.text.strip_prefix("Tool '").and_then(|rest| bytes::split_once(rest, ": "));
     after_lead.map_or(&line.text, |(_, words)| words)
 }

@@ -7,31 +7,18 @@ use aho_corasick::{AhoCorasick, Match};
 use memchr::{memchr, memchr_iter, memrchr, memrchr_iter};
 
 use super::fold::{HELD_LINES, is_always_held};
-use super::formats::claude_code::{self, ALARM_MARKS, ON_MCP};
+use super::formats::claude_code::{self, ALARM_MARKS, LEVELS_AFTER_A_TIME, ON_MCP};
 use super::formats::desktop;
 use super::frame::{Framer, Head, minute_of};
 use super::lines::Leap;
 use super::record;
-use crate::base::text;
+
 use crate::base::time::Time;
 use crate::rules::causes::{may_be_notice_of_claude_code, search_for};
 
 /// Returns strings that identify the other formats: every entry that is not from a debug log holds one.
 fn marks_of_other_formats() -> impl Iterator<Item = &'static str> {
     desktop::LEVEL_MARKS.into_iter().chain(claude_code::JSON_MARKS).chain([record::OPENING])
-}
-
-/// Builds a searcher for the end of each mark, since a shorter literal is found faster. A mark that ends
-/// in `]` or `:` is cut to start at its last letter, which is still rare enough. The other marks, and the
-/// opening of a `wrap` record, stay whole.
-fn search_for_ends(marks: impl Iterator<Item = &'static str>) -> AhoCorasick {
-    let end_of = |mark: &'static str| match mark.rfind(|c: char| c.is_ascii_alphabetic()) {
-        Some(last_letter) if mark.ends_with([']', ':']) && mark != record::OPENING => {
-            &mark[last_letter..]
-        }
-        _ => mark,
-    };
-    search_for(text::distinct(marks.map(end_of)))
 }
 
 /// The whole lines before the one that holds a mark.
@@ -54,22 +41,27 @@ fn over(lines: &[u8], searched: usize) -> Leap {
     Leap { bytes: lines.len(), lines: bytecount::count(lines, b'\n') as u64, searched }
 }
 
+/// Returns the marks at which a leap through a debug log ends. Those of the alarms come first.
+fn marks_in_debug_log() -> impl Iterator<Item = &'static str> {
+    ALARM_MARKS.into_iter().chain(ON_MCP).chain(marks_of_other_formats())
+}
+
+/// The whole lines before the first that may matter. An alarm matters only if it may be a notice.
+fn idle_debug_lines<'a>(block: &'a [u8], marks: &AhoCorasick) -> &'a [u8] {
+    let may_matter = |mark: &Match| {
+        let rest = &block[mark.end()..];
+        let is_alarm = mark.pattern().as_usize() < ALARM_MARKS.len();
+        !is_alarm
+            || memchr(b'\n', rest).is_none_or(|end| may_be_notice_of_claude_code(&rest[..end]))
+    };
+    lines_before(block, marks.find_iter(block).find(may_matter))
+}
+
 /// Skips a debug log's entries that are not about MCP. The time of the last skipped entry is noted,
 /// unless another timed entry follows in the block.
 pub fn over_debug_entries(block: &[u8], number: u64, framer: &mut Framer) -> Leap {
-    static MARKS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        search_for_ends(ALARM_MARKS.into_iter().chain(ON_MCP).chain(marks_of_other_formats()))
-    });
-    let may_matter = |mark: &Match| {
-        let (before, rest) = block.split_at(mark.end());
-        let ends_with = |mark: &str| before.ends_with(mark.as_bytes());
-        if ALARM_MARKS.into_iter().any(ends_with) {
-            memchr(b'\n', rest).is_none_or(|end| may_be_notice_of_claude_code(&rest[..end]))
-        } else {
-            ON_MCP.into_iter().chain(marks_of_other_formats()).any(ends_with)
-        }
-    };
-    let lines = lines_before(block, MARKS.find_iter(block).find(may_matter));
+    static MARKS: LazyLock<AhoCorasick> = LazyLock::new(|| search_for(marks_in_debug_log()));
+    let lines = idle_debug_lines(block, &MARKS);
     let leap = over(lines, lines.len());
     if block[lines.len()..]
         .get("2026-09-29T04:39:30.790".len()..)
@@ -84,6 +76,15 @@ pub fn over_debug_entries(block: &[u8], number: u64, framer: &mut Framer) -> Lea
         framer.tick(number + leap.lines - back, time);
     }
     leap
+}
+
+/// Skips the same entries in a log of the versions that wrote no times. The leap ends at an entry that
+/// has a time, so there is none to look for among the skipped ones.
+pub fn over_untimed_debug_entries(block: &[u8]) -> Leap {
+    static MARKS: LazyLock<AhoCorasick> =
+        LazyLock::new(|| search_for(marks_in_debug_log().chain(LEVELS_AFTER_A_TIME)));
+    let lines = idle_debug_lines(block, &MARKS);
+    over(lines, lines.len())
 }
 
 /// Skips the entries of `main.log` that do not matter. Only the times of the first and the last are noted.

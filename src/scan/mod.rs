@@ -51,7 +51,7 @@ pub use formats::outcome::{may_be_error as result_may_be_error, of_call as error
 pub use formats::{EntryReader, condensed};
 use frame::{Framer, Head, Run};
 pub use key::{Launcher, ServerKey};
-pub use line::{Channel, Line, Placing};
+pub use line::{Channel, Line, LineData, LineRef, Placing};
 use lines::{Leap, RawLine, Visitor};
 
 pub use server_log::{Moment, ServerLog, Stage, Success, Witness};
@@ -106,6 +106,7 @@ impl Visitor for Reading {
     fn leap(&mut self, block: &[u8], number: u64) -> Leap {
         match self.run {
             Some(Run::Debug) => leap::over_debug_entries(block, number, &mut self.framer),
+            Some(Run::UntimedDebug) => leap::over_untimed_debug_entries(block),
             Some(Run::OtherMatters) => leap::over_other_matters(block, number, &mut self.framer),
             Some(Run::Stderr) => leap::over_stderr(block),
             _ => Leap::default(),

@@ -2,12 +2,11 @@
 //! traffic only the first and the last occurrence of each event matter, so the lines are recognised here
 //! and do not go through the fold one by one.
 
-use super::formats::Logged;
 use super::formats::exchange::Exchange;
 use super::formats::traffic::{self, Message};
 use super::frame::{Framer, Run, minute_of};
 use super::lines::RawLine;
-use super::{Channel, Event, Launcher, ToolId};
+use super::{Channel, Event, Launcher, LineRef, ToolId};
 use crate::base::time::Time;
 
 /// The length of a time such as `2026-09-29T04:39:30.790Z`.
@@ -94,8 +93,8 @@ impl Skim {
             return false;
         }
         let routine = match self.exchange.read(message) {
-            Some(Logged::Own(Event::Called, _)) => Routine::Call,
-            Some(Logged::Own(Event::Returned { tool, .. }, _)) => Routine::Success(tool),
+            Some((Event::Called, _)) => Routine::Call,
+            Some((Event::Returned { tool, .. }, _)) => Routine::Success(tool),
             _ => return true,
         };
         match self.routines.iter_mut().find(|(known, ..)| *known == routine) {
@@ -135,7 +134,7 @@ impl Skim {
                 Routine::Call => Event::Called,
                 Routine::Success(tool) => Event::Returned { tool, was_read: true },
             };
-            let line = out.line(number, time(stamp), Channel::Host, "");
+            let line = LineRef::new(number, time(stamp), Channel::Host, "");
             out.record(Launcher::Chat, server, event, line);
         }
     }

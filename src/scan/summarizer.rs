@@ -1,7 +1,6 @@
 //! Hands the events of one file to the fold of their server, and sums them up.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use chrono::TimeDelta;
 
@@ -9,16 +8,14 @@ use super::fold::Fold;
 use super::line::keep_later;
 use super::summary::APP_STARTS;
 use super::{
-    AppEvent, AppStart, Channel, Event, Launcher, Line, LogFile, LogSource, Naming, Placing,
-    ServerKey, Summary,
+    AppEvent, AppStart, Channel, Event, Launcher, Line, LineRef, LogFile, LogSource, Naming,
+    Placing, ServerKey, Summary,
 };
-use crate::base::text::{self, pattern};
+use crate::base::text::pattern;
 use crate::base::time::{Time, Zone};
 use crate::base::{Os, limits};
 use crate::config::secrecy;
 
-/// The most bytes of a line's text that are kept.
-const KEPT_BYTES: usize = 1000;
 /// Lines are often a little out of order. A step back by more than this means that the clock was set back.
 const SETBACK: TimeDelta = TimeDelta::minutes(1);
 const SETBACKS: usize = 64;
@@ -57,17 +54,6 @@ impl Summarizer {
         }
     }
 
-    /// A line of this file, to go with an event.
-    #[inline]
-    pub fn line(&self, number: u64, time: Option<Time>, channel: Channel, text: &str) -> Line {
-        let text = match text {
-            "" => String::new(),
-            _ => text::strip_ansi(text::whole_words(text, KEPT_BYTES).trim_end()).into_owned(),
-        };
-        let file = Arc::clone(&self.file.name);
-        Line { file, number, time, placing: Placing::OwnTime, channel, text }
-    }
-
     /// Notes the time of an entry, whether or not it holds an event.
     pub fn tick(&mut self, number: u64, time: Time) {
         let went_back = match (self.file.newest.replace(time), time) {
@@ -83,7 +69,7 @@ impl Summarizer {
     }
 
     /// Records an event of the server that `launcher` logs under `name`.
-    pub fn record(&mut self, launcher: Launcher, name: Option<&str>, event: Event, line: Line) {
+    pub fn record(&mut self, launcher: Launcher, name: Option<&str>, event: Event, line: LineRef) {
         if self.recent_index(launcher, name).is_none() {
             let index = self.index_of(ServerKey::new(launcher, name));
             self.recent = index.map(|index| (launcher, name.map(str::to_owned), index));
@@ -108,7 +94,7 @@ impl Summarizer {
         (*was == launcher && server.as_deref() == name).then_some(*index)
     }
 
-    pub fn record_for(&mut self, key: ServerKey, event: Event, line: Line) {
+    pub fn record_for(&mut self, key: ServerKey, event: Event, line: LineRef) {
         if let Some(index) = self.index_of(key) {
             self.folds[index].apply(event, line);
         }
@@ -128,27 +114,27 @@ impl Summarizer {
             self.summary.overflowed = true;
             return None;
         }
-        self.folds.push(Fold::new(self.source.since));
+        self.folds.push(Fold::new(self.file.name.clone(), self.source.since));
         self.index.insert(key, self.folds.len() - 1);
         Some(self.folds.len() - 1)
     }
 
-    pub fn record_for_app(&mut self, launcher: Launcher, event: AppEvent, line: Line) {
+    pub fn record_for_app(&mut self, launcher: Launcher, event: AppEvent, line: LineRef) {
         self.note_os_and_references(&line.text);
-        let summary = &mut self.summary;
+        let (summary, file) = (&mut self.summary, &self.file.name);
         match event {
             AppEvent::Started { build, os } => {
                 summary.app_starts.drain(..summary.app_starts.len().saturating_sub(APP_STARTS));
-                summary.app_starts.push(AppStart { line, build, os });
+                summary.app_starts.push(AppStart { line: line.keep(file), build, os });
             }
             AppEvent::StartUndone => {
                 summary.app_starts.pop_if(|start| start.line.number + 40 > line.number);
             }
             AppEvent::ConfigRead(name) => {
-                keep_later(&mut summary.config_read, Some(Naming { line, name }))
+                keep_later(&mut summary.config_read, Some(Naming { line: line.keep(file), name }))
             }
             AppEvent::ChatLaunching(name) => {
-                keep_later(&mut summary.launch, Some(Naming { line, name }))
+                keep_later(&mut summary.launch, Some(Naming { line: line.keep(file), name }))
             }
             AppEvent::StoppingAll => {
                 for (_, &index) in self.index.iter().filter(|(key, _)| key.launcher == launcher) {
@@ -160,13 +146,13 @@ impl Summarizer {
                 summary.secrets.extend(
                     secrets
                         .into_iter()
-                        .map(|secret| (secret.of_server(server.as_deref()), line.file.clone())),
+                        .map(|secret| (secret.of_server(server.as_deref()), file.clone())),
                 );
                 summary.trim_sets();
             }
             AppEvent::PathLogged(folders) => {
                 summary.os_hint = summary.os_hint.or_else(|| Os::from_paths(&folders.join("/ ")));
-                summary.desktop_path = Some((line, folders));
+                summary.desktop_path = Some((line.keep(file), folders));
             }
             AppEvent::Remarked => {}
         }
@@ -195,11 +181,15 @@ impl Summarizer {
         };
         let earliest =
             self.setbacks.iter().filter(is_contradicted).min_by_key(|(_, to)| to.clock());
-        line.placing = match (earliest, self.source.date) {
+        let placing = match (earliest, self.source.date) {
             (Some(&(_, to)), _) => Placing::SetBackTo(to),
             (None, Some(date)) if self.file.newest.is_none() => Placing::FileDate(date),
             (None, _) => Placing::OwnTime,
         };
+        // A change copies the line, and nearly every line has its own time.
+        if placing != line.placing {
+            line.placing = placing;
+        }
     }
 
     pub fn finish(mut self) -> Summary {

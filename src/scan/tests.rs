@@ -9,6 +9,8 @@ const DEBUG: &[&str] = &[
     "@ [ERROR] Error: 401 Unauthorized",
     "    at main (cli.js:1:2)",
     "[DEBUG] untimed",
+    "[ERROR] MCP server b invalid: Missing environment variables: F_KEY",
+    "2026-10-15 09:30:00 [INFO] In local time",
     "@ [DEBUG] MCP server \"a\": Starting connection with timeout of 30000ms",
     "@ [DEBUG] MCP server \"a\": Successfully connected",
     "@ [ERROR] MCP server \"a\" Server stderr: Error: no key",

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{LOG_OPENING, VERSION, line_number, word};
 use crate::base::frozen_enum;
 use crate::base::time::Time;
+use crate::scan::LineData;
 use crate::scan::{Channel, Line, LogFile, Placing};
 
 pub type RowId = u32;
@@ -123,7 +124,7 @@ fn parse_row(file: &Arc<str>, row: &str) -> Option<(RowId, Line)> {
         Some(("file-date", date)) => Placing::FileDate(Time::parse(date)?),
         _ => Placing::OwnTime,
     };
-    let line = Line {
+    let line = LineData {
         file: Arc::clone(file),
         number: line_number(number)?,
         time: Time::parse(time),
@@ -131,5 +132,5 @@ fn parse_row(file: &Arc<str>, row: &str) -> Option<(RowId, Line)> {
         channel: word::<StoredChannel>(channel)?.into(),
         text: fields.next().unwrap_or_default().to_owned(),
     };
-    Some((id.parse().ok()?, line))
+    Some((id.parse().ok()?, line.into()))
 }

@@ -7,6 +7,7 @@ use super::{StoredLauncher, line_number, word};
 use crate::base::Certainty;
 use crate::base::time::Time;
 use crate::rules::causes::Cause;
+use crate::scan::LineRef;
 use crate::scan::{
     Channel, EntryKind, EntryReader, Fault, LogEntry, LogSource, Statement, Step, Summary,
 };
@@ -48,7 +49,7 @@ pub fn read<'a>(header: OldHeader, rows: impl Iterator<Item = &'a str>) -> Summa
                 entry.launcher,
                 entry.server,
                 event,
-                out.line(entry.number, entry.time, Channel::Host, ""),
+                LineRef::new(entry.number, entry.time, Channel::Host, ""),
             );
         } else {
             reader.read(pasted(entry));

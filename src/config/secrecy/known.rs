@@ -30,7 +30,21 @@ pub struct Known {
     buffer: Vec<u8>,
     /// Each secret, with its offset in `buffer`.
     secrets: Vec<(usize, Secret)>,
-    sorted_places: OnceLock<Vec<u32>>,
+    places: OnceLock<Places>,
+}
+
+/// The offsets in the buffer at which a match may start.
+#[derive(Debug)]
+struct Places {
+    sorted: Vec<u32>,
+    /// For each `opening_hash`, whether a place has it. This spares most of a text the search in `sorted`.
+    openings: Vec<bool>,
+}
+
+/// Hashes the first bytes of a text, as many as the shortest match has.
+fn opening_hash(text: &[u8]) -> usize {
+    let opening: [u8; SHORTEST_CREDENTIAL] = text.first_chunk().copied().unwrap_or_default();
+    (u32::from_le_bytes(opening).wrapping_mul(0x9e37_79b1) >> 16) as usize
 }
 
 /// Where a text holds a known value or a piece of one.
@@ -103,8 +117,8 @@ impl Known {
         &rest[..rest.len().min(SORTED_BYTES)]
     }
 
-    fn sorted_places(&self) -> &[u32] {
-        self.sorted_places.get_or_init(|| {
+    fn places(&self) -> &Places {
+        self.places.get_or_init(|| {
             let mut places = Vec::new();
             for (start, Secret { value, .. }) in &self.secrets {
                 let may_start = |at: &usize| value.len() - at <= TAIL || is_boundary(value, *at);
@@ -112,18 +126,23 @@ impl Known {
                 places.extend(starts.filter_map(|at| u32::try_from(start + at).ok()));
             }
             places.sort_unstable_by(|&a, &b| self.key(a).cmp(self.key(b)));
-            places
+            let mut openings = vec![false; 1 << 16];
+            places.iter().for_each(|&place| openings[opening_hash(self.key(place))] = true);
+            Places { sorted: places, openings }
         })
     }
 
     fn find_plain(&self, text: &str) -> Vec<Occurrence<'_>> {
-        let (places, lower) = (self.sorted_places(), text.to_ascii_lowercase());
+        let (Places { sorted: places, openings }, lower) =
+            (self.places(), text.to_ascii_lowercase());
         let mut found: Vec<Occurrence> = Vec::new();
         for (start, _) in text.char_indices() {
-            if found.last().is_some_and(|last| start < last.range.end) {
+            let rest = &lower.as_bytes()[start..];
+            if !openings[opening_hash(rest)]
+                || found.last().is_some_and(|last| start < last.range.end)
+            {
                 continue;
             }
-            let rest = &lower.as_bytes()[start..];
             let rank = places
                 .partition_point(|&place| self.key(place) < &rest[..rest.len().min(SORTED_BYTES)]);
             let near =

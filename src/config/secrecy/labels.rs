@@ -44,16 +44,36 @@ struct Label<'a> {
     name: &'a str,
 }
 
+/// Words for a password, a key or a token in other languages than English.
+const FOREIGN_LABELS: &[&str] = &[
+    "passwort",
+    "kennwort",
+    "schlüssel",
+    "mot de passe",
+    "contraseña",
+    "senha",
+    "wachtwoord",
+    "hasło",
+    "пароль",
+    "パスワード",
+    "キー",
+    "トークン",
+    "密码",
+    "密碼",
+    "密钥",
+    "令牌",
+    "비밀번호",
+    "토큰",
+];
+
 fn labels(text: &str) -> impl Iterator<Item = Label<'_>> {
-    pattern!(
-        NAME = r"(?x) ( (?i: passwort | kennwort | schlüssel | mot\x20de\x20passe | contraseña | senha | wachtwoord | hasło | пароль )
-            | パスワード | キー | トークン | 密码 | 密碼 | 密钥 | 令牌 | 비밀번호 | 토큰 )
-        | [A-Za-z_-] (?: \.? [A-Za-z0-9_-] )*"
-    );
-    NAME.captures_iter(text).filter_map(|found| {
-        let whole = found.get(0)?;
-        let name = if found.get(1).is_some() { "key" } else { whole.as_str() };
-        may_mark_credential(name).then(|| Label { at: whole.range(), name })
+    pattern!(NAME = &format!(r"(?i:{})|[A-Za-z_-](?:\.?[A-Za-z0-9_-])*", FOREIGN_LABELS.join("|")));
+    let is_foreign = |word: &str| {
+        !word.is_ascii() || FOREIGN_LABELS.iter().any(|it| it.eq_ignore_ascii_case(word))
+    };
+    NAME.find_iter(text).filter_map(move |found| {
+        let name = if is_foreign(found.as_str()) { "key" } else { found.as_str() };
+        may_mark_credential(name).then(|| Label { at: found.range(), name })
     })
 }
 

@@ -38,7 +38,7 @@ impl Refusal {
     }
 
     pub fn words(&self) -> String {
-        condensed(&format!("HTTP {} {} {}", self.status, self.body, self.challenge))
+        condensed(&format!("HTTP {} {} {}", self.status, self.body, self.challenge)).into_owned()
     }
 }
 

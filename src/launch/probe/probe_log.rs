@@ -7,7 +7,7 @@ use crate::collect::{Caveat, ProbeStep, Probed, StepOutcome, StepResult};
 use crate::config::Server;
 use crate::rules::causes::{KnownWording, SeenIn, classify};
 use crate::rules::hosts::Host;
-use crate::scan::{Channel, Event, Launcher, LogSource, ServerKey, Summarizer, Summary};
+use crate::scan::{Channel, Event, Launcher, LineRef, LogSource, ServerKey, Summarizer, Summary};
 
 /// The name that its lines have as evidence.
 const SOURCE: &str = "probe";
@@ -64,7 +64,7 @@ impl<'a> ProbeLog<'a> {
             _ => Channel::Host,
         };
         self.lines += 1;
-        let line = self.summarizer.line(self.lines, None, channel, text);
+        let line = LineRef::new(self.lines, None, channel, text);
         self.summarizer.record_for(self.key.clone(), event, line);
     }
 

@@ -16,6 +16,7 @@ pub use case::{conversation_lines, withhold_calls};
 pub use scrub::Scrub;
 pub use users::{USER, Users};
 
+use foldhash::HashSet;
 use values::KnownValues;
 
 use crate::base::text;
@@ -181,15 +182,19 @@ impl Redactor {
             let is_whole = |it: &Occurrence| {
                 it.secret.is_credential && it.range.len() >= it.secret.value.len().max(9)
             };
-            self.known.find(&line.text).iter().any(is_whole)
-                || !self.sure_credentials(&line.text).is_empty()
+            self.known.find(&line.text).iter().any(|it| it.is_unmistakable || is_whole(it))
+                || !secrecy::issued_tokens(&line.text).is_empty()
         };
         let is_marked = |line: &&Line| {
             secrecy::marked_credentials(&line.text).into_iter().any(|range| {
                 range.len() >= 12 && line.text[range].contains(|c: char| c.is_ascii_digit())
             })
         };
-        let of_faults = faults(logs).flat_map(Fault::lines);
+        // A fault refers to one line several times, and faults share lines.
+        let mut seen = HashSet::default();
+        let of_faults = faults(logs)
+            .flat_map(Fault::lines)
+            .filter(|line| seen.insert((&line.file, &line.text)));
         let of_faults = of_faults.filter(|line| is_marked(line) || is_sure(line));
         // What a working server prints is mostly prose, so only a sure find counts there.
         let banners = logs.server_logs.values().flat_map(|log| &log.banner).filter(is_sure);

@@ -1,12 +1,11 @@
-//! Finds the causes' wordings in a text: one search for all anchors, then only their patterns.
+//! Says which cause a text names, and reads the variables and the details out of it.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::sync::{Arc, LazyLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
+use super::index::Index;
 use super::memo::Memo;
 use super::pattern::Pattern;
 use super::shared::SHARED;
@@ -28,6 +27,8 @@ pub struct Clue {
     /// Whom it is about, where a host's notice says so.
     pub plugin: Option<String>,
     pub servers: Vec<String>,
+    /// The text opens with a level below error, such as `WARN`.
+    pub is_below_error_level: bool,
 }
 
 /// Where an error text stood, as far as that limits what it can mean.
@@ -45,61 +46,6 @@ pub enum Mistake {
     NotThere,
     /// A bare 404: a missing record, or a wrong base URL.
     MaybeNotThere,
-}
-
-/// Some wordings, the one that wins first.
-pub(super) struct Index {
-    anchors: AhoCorasick,
-    /// For each anchor, its place in `patterns`.
-    owners: Vec<usize>,
-    patterns: Vec<(Option<Cause>, &'static Wording, &'static Pattern)>,
-}
-
-/// A wording that matches, and those of its patterns that do.
-type Hit = (Option<Cause>, &'static Wording, Vec<&'static Pattern>);
-
-impl Index {
-    pub(super) fn of(wordings: &'static [Wording]) -> Index {
-        Index::new(wordings.iter().map(|wording| (None, wording)))
-    }
-
-    fn new(wordings: impl Iterator<Item = (Option<Cause>, &'static Wording)>) -> Index {
-        let (mut anchors, mut owners, mut patterns) = (Vec::new(), Vec::new(), Vec::new());
-        for (cause, wording) in wordings {
-            for pattern in wording.patterns.keys() {
-                anchors.extend(pattern.anchors());
-                owners.resize(anchors.len(), patterns.len());
-                patterns.push((cause, wording, pattern));
-            }
-        }
-        let anchors =
-            AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(anchors);
-        Index { anchors: anchors.expect("a few thousand short literals fit"), owners, patterns }
-    }
-
-    /// The wordings that match a text in lower case, of those that `may_apply`.
-    fn hits(&self, lower: &str, may_apply: impl Fn(&Wording) -> bool) -> impl Iterator<Item = Hit> {
-        let found = self.anchors.find_overlapping_iter(lower);
-        let mut candidates: Vec<usize> = found.map(|hit| self.owners[hit.pattern()]).collect();
-        candidates.sort_unstable();
-        candidates.dedup();
-        let of_one_wording =
-            |a: &usize, b: &usize| std::ptr::eq(self.patterns[*a].1, self.patterns[*b].1);
-        let groups: Vec<Vec<usize>> = candidates.chunk_by(of_one_wording).map(Vec::from).collect();
-        groups.into_iter().filter_map(move |group| {
-            let (cause, wording, _) = self.patterns[group[0]];
-            let patterns =
-                group.iter().filter(|_| may_apply(wording)).map(|&at| self.patterns[at].2);
-            let matching: Vec<_> =
-                patterns.filter(|it| it.is_literal() || it.regex().is_match(lower)).collect();
-            let is_vetoed = || wording.unless.iter().any(|veto| veto.regex().is_match(lower));
-            (!matching.is_empty() && !is_vetoed()).then_some((cause, wording, matching))
-        })
-    }
-
-    pub(super) fn matches(&self, text: &str) -> bool {
-        self.hits(&lower_case(text::start_of(text, READ_BYTES)), |_| true).next().is_some()
-    }
 }
 
 static WORDINGS: LazyLock<Index> = LazyLock::new(|| {
@@ -152,8 +98,8 @@ pub fn classify(text: &str, seen_in: SeenIn) -> Option<Arc<Clue>> {
     })
 }
 
-fn best_clue(text: &str, seen_in: SeenIn) -> Option<Clue> {
-    let text = &*without_asides(text);
+fn best_clue(whole: &str, seen_in: SeenIn) -> Option<Clue> {
+    let text = &*without_asides(whole);
     let lower = lower_case(text);
     let is_in_place = |wording: &Wording| match wording.seen_in {
         Validity::Anywhere => true,
@@ -163,11 +109,18 @@ fn best_clue(text: &str, seen_in: SeenIn) -> Option<Clue> {
     let clue = WORDINGS.hits(&lower, is_in_place).find_map(|(cause, wording, patterns)| {
         let (captured_names, details) = captured(text, &lower, &patterns);
         let names = names(text, wording, captured_names);
-        let clue =
-            Clue { cause: cause?, wording, names, details, plugin: None, servers: Vec::new() };
+        let clue = Clue {
+            cause: cause?,
+            wording,
+            names,
+            details,
+            plugin: None,
+            servers: Vec::new(),
+            is_below_error_level: is_below_error_level(whole),
+        };
         (!wording.has(Flag::Echo) || !clue.names.is_empty()).then_some(clue)
     });
-    clue.filter(|_| !shared_list!(harmless).matches(text))
+    clue.filter(|_| shared_list!(harmless).hits(&lower, |_| true).next().is_none())
 }
 
 /// The variables and the details that some patterns capture, in the text's own case.
@@ -233,5 +186,18 @@ pub(super) fn lower_case(text: &str) -> String {
     let lower = |c: char| {
         c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c)
     };
-    text.chars().map(lower).collect()
+    text.chars().map(|c| if c.is_ascii() { c.to_ascii_lowercase() } else { lower(c) }).collect()
+}
+
+/// Whether a line opens with a level below error. Part of a path or of a longer word does not count as a
+/// level.
+fn is_below_error_level(line: &str) -> bool {
+    let lead = text::whole_words(line, 48).to_ascii_lowercase();
+    let is_gap = |byte: &u8| !byte.is_ascii_alphanumeric() && !matches!(byte, b'/' | b'_' | b'\\');
+    let words = || lead.as_bytes().split(is_gap);
+    let is_lower = |word: &[u8]| {
+        matches!(word, b"warn" | b"info" | b"debug" | b"notice" | b"deprecated")
+            || word.ends_with(b"warning")
+    };
+    words().any(is_lower) && !words().any(|word| word.ends_with(b"error") || word == b"fatal")
 }

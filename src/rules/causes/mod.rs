@@ -1,6 +1,7 @@
 //! The causes. Each has one data file beside this module, with its wordings, explanation and fixes.
 
 mod detail;
+mod index;
 mod known;
 mod matcher;
 mod memo;
@@ -12,7 +13,7 @@ mod situation;
 mod tests;
 mod wording;
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 pub use detail::{Detail, DetailValue, Details, pieces};
 pub use known::KnownWording;
@@ -131,7 +132,11 @@ impl Cause {
 
     /// Of two causes that are equally sure, the one with the lower number is the root.
     pub fn precedence(self) -> usize {
-        shared::SHARED.precedence.iter().position(|cause| *cause == self).unwrap_or(usize::MAX)
+        static PLACES: LazyLock<Vec<usize>> = LazyLock::new(|| {
+            let place = |cause| shared::SHARED.precedence.iter().position(|it| it == cause);
+            Cause::ALL.iter().map(|cause| place(cause).unwrap_or(usize::MAX)).collect()
+        });
+        PLACES[self as usize]
     }
 
     pub fn family(self) -> Family {

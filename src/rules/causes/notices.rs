@@ -105,6 +105,7 @@ fn best_notice(text: &str) -> Option<Clue> {
             names: names.unwrap_or_default(),
             plugin: original(&found, "plugin").map(str::to_owned),
             servers: servers.filter(|name| !name.is_empty()).map(str::to_owned).collect(),
+            is_below_error_level: false,
         })
     })
 }

@@ -1,6 +1,7 @@
 //! A pattern: a short regular expression in lower case, with `<list>` for any word of a list and
 //! `{detail}` for something to capture.
 
+use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use regex::Regex;
@@ -29,11 +30,14 @@ const CAPTURES: &[(&str, &str, &str)] = &[
     ("{port}", "port", "[0-9]{2,5}"),
 ];
 
+/// Literals of which a text must hold one.
+pub type Part = Vec<String>;
+
 #[derive(Debug, Deserialize)]
 #[serde(transparent)]
 pub struct Pattern {
     pub source: String,
-    /// A run pays only for the expressions whose anchors it meets.
+    /// A run pays only for the expressions whose parts it meets.
     #[serde(skip)]
     compiled: OnceLock<Regex>,
 }
@@ -70,27 +74,33 @@ impl Pattern {
         })
     }
 
-    /// Whether it is plain text, which its anchor alone decides.
+    /// Whether it is plain text, which its one part decides.
     pub fn is_literal(&self) -> bool {
         !self.source.contains(['\\', '(', '[', '{', '<', '.', '*', '+', '?', '^', '$', '|'])
     }
 
-    /// Literals of which every match holds one: the most telling part that is not optional.
-    pub fn anchors(&self) -> Vec<String> {
-        let shortest = |choices: &Vec<String>| choices.iter().map(String::len).min().unwrap_or(0);
-        // A long list of words makes a poor anchor, since some word of it is in most lines.
-        let worth = |choices: &Vec<String>| {
-            (
-                shortest(choices) > 1,
-                shortest(choices).min(12) * if choices.len() > 6 { 1 } else { 4 },
-            )
-        };
-        required_parts(&self.source).into_iter().max_by_key(worth).unwrap_or_default()
+    /// The parts that every match holds, the most telling first. One that is in most texts is left out.
+    pub fn parts(&self) -> Vec<Part> {
+        let mut parts = required_parts(&self.source);
+        parts.sort_by_cached_key(|part| Reverse(worth(part)));
+        let others = parts.split_off(1);
+        let is_rare = |literal: &String| literal.len() > 2 || literal.contains(['%', '$', '`']);
+        parts.extend(others.into_iter().filter(|part| part.iter().all(is_rare)));
+        parts
     }
 }
 
+fn shortest(part: &Part) -> usize {
+    part.iter().map(String::len).min().unwrap_or(0)
+}
+
+/// How seldom a text holds a part by chance. Some word of a long list is in most lines.
+fn worth(part: &Part) -> (bool, usize) {
+    (shortest(part) > 1, shortest(part).min(12) * if part.len() > 6 { 1 } else { 4 })
+}
+
 /// The parts of an expression that are literals or choices of literals, and that must occur.
-fn required_parts(source: &str) -> Vec<Vec<String>> {
+fn required_parts(source: &str) -> Vec<Part> {
     let (mut parts, mut run, mut rest) = (Vec::new(), String::new(), source);
     while !rest.is_empty() {
         let (atom, after) = rest.split_at(atom_length(rest));
@@ -139,8 +149,8 @@ fn literal(atom: &str) -> Option<char> {
     }
 }
 
-/// The words of a list, or an anchor for each branch of a group.
-fn choices(atom: &str) -> Option<Vec<String>> {
+/// The words of a list, or the most telling part of each branch of a group.
+fn choices(atom: &str) -> Option<Part> {
     let Some(mut rest) = atom.strip_prefix("(?:").and_then(|inside| inside.strip_suffix(')'))
     else {
         return words()
@@ -157,8 +167,8 @@ fn choices(atom: &str) -> Option<Vec<String>> {
         }
         rest = after;
     }
-    let anchors = |source| Pattern { source, compiled: OnceLock::new() }.anchors();
-    Some(branches.into_iter().flat_map(anchors).collect())
+    let most_telling = |branch: &String| required_parts(branch).into_iter().max_by_key(worth);
+    Some(branches.iter().filter_map(most_telling).flatten().collect())
 }
 
 impl Ord for Pattern {

@@ -1,6 +1,7 @@
 //! Tests of the cause files themselves.
 
-use super::matcher::{Index, lower_case};
+use super::index::Index;
+use super::matcher::lower_case;
 use super::shared::{SHARED, languages};
 use super::*;
 
@@ -43,7 +44,7 @@ fn every_pattern_is_short_in_lower_case_and_has_an_anchor() {
     for (cause, wording) in all(|file| &file.wordings) {
         assert!(!wording.patterns.is_empty(), "{cause} {}", wording.name);
         for pattern in wording.patterns.keys() {
-            let (source, anchors) = (pattern.source.replace(r"\W", ""), pattern.anchors());
+            let (source, anchors) = (pattern.source.replace(r"\W", ""), pattern.parts().remove(0));
             if source.len() > 110
                 || source != source.to_lowercase()
                 || anchors.iter().any(|it| it.len() < 2)
@@ -53,6 +54,24 @@ fn every_pattern_is_short_in_lower_case_and_has_an_anchor() {
         }
     }
     assert_none(wrong);
+}
+
+#[test]
+fn the_index_finds_what_running_every_pattern_finds() {
+    let wordings = all(|file| &file.wordings);
+    let index = Index::new(wordings.iter().map(|&(cause, wording)| (Some(cause), wording)));
+    let of_wordings = wordings.iter().flat_map(|(_, it)| it.patterns.values().chain(&it.ignores));
+    let of_languages = languages().flat_map(|language| language.examples.into_keys());
+    for text in of_wordings.cloned().chain(of_languages) {
+        let lower = lower_case(&text);
+        let is_match = |pattern: &pattern::Pattern| pattern.regex().is_match(&lower);
+        let slow = wordings
+            .iter()
+            .filter(|(_, it)| it.patterns.keys().any(is_match) && !it.unless.iter().any(is_match))
+            .map(|(_, it)| &it.name);
+        let fast = index.hits(&lower, |_| true).map(|(_, wording, _)| &wording.name);
+        assert_eq!(Vec::from_iter(fast), Vec::from_iter(slow), "{text}");
+    }
 }
 
 #[test]

@@ -90,7 +90,7 @@ impl Fold {
             }
             self.launch.calls.is_under_way = true;
             // The host wrote this error, so the line is not marked as a tool's output.
-            return self.failed(Failure::Exited, Line { channel: Channel::Host, ..line });
+            return self.failed(Failure::Exited, line.with_channel(Channel::Host));
         }
         self.launch.calls.is_under_way = false;
         self.launch.calls.reply =
@@ -171,7 +171,7 @@ impl Fold {
         let mut since_refusal =
             stderr.lines.iter().filter(|line| line.number >= refusal.line.number);
         if !since_refusal.any(|line| RECOVERY.is_match(&line.text)) {
-            let line = Line { text: String::new(), ..line };
+            let line = line.with_text(String::new());
             let mut fault = self.fault(Cause::CallFailed, Step::Call, Some(refusal), line);
             fault.tool = tool;
             self.keep_failing(fault.with_certainty(Certainty::Likely), false);

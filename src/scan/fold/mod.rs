@@ -12,13 +12,16 @@ mod tests;
 pub use stderr::{HELD_LINES, is_always_held};
 use stderr::{LAST_WORDS, Stderr};
 
+use std::sync::Arc;
+
 use calls::Calls;
 use chrono::TimeDelta;
 use suspect::Suspect;
 
 use super::line::keep_later;
 use super::{
-    Channel, Event, Failure, Fault, Line, Remote, ServerLog, Stage, Statement, Step, Witness,
+    Channel, Event, Failure, Fault, Line, LineRef, Remote, ServerLog, Stage, Statement, Step,
+    Witness,
 };
 use crate::base::Certainty;
 use crate::base::time::{Time, Zone};
@@ -63,6 +66,7 @@ impl Launch {
 /// Follows one server through one file.
 #[derive(Debug, Default)]
 pub struct Fold {
+    file: Arc<str>,
     launch: Launch,
     /// Kept across launches, because a host logs the remote details before the launch that they belong to.
     remote: Option<Remote>,
@@ -71,17 +75,24 @@ pub struct Fold {
 }
 
 impl Fold {
-    pub fn new(since: Option<Time>) -> Fold {
-        Fold { since, ..Fold::default() }
+    pub fn new(file: Arc<str>, since: Option<Time>) -> Fold {
+        Fold { file, since, ..Fold::default() }
     }
 
-    pub fn apply(&mut self, event: Event, line: Line) {
+    pub fn apply(&mut self, event: Event, line: LineRef) {
         // Stderr and the protocol are two pipes, so a reply's stderr may come just after it.
         if !matches!(event, Event::Stderr | Event::Complained | Event::CallFailed { .. }) {
             self.judge_reply();
         }
+        let line = match event {
+            // These events are frequent, and seldom need their line to be kept.
+            Event::Remote(remote) => return self.reached_remotely(remote),
+            Event::Called => return self.called(),
+            Event::Stderr => return self.hold(line),
+            _ => line.keep(&self.file),
+        };
         match event {
-            Event::Remote(remote) => self.reached_remotely(remote),
+            Event::Remote(_) | Event::Called | Event::Stderr => {}
             Event::Launched => {
                 self.close(Some(&line));
                 self.launch.start = Some(line);
@@ -98,7 +109,6 @@ impl Fold {
                     .filter(|found| found.clue.cause == Cause::ToolRejected);
                 self.record(self.fault(Cause::ToolRejected, Step::List, suspect, line));
             }
-            Event::Called => self.called(),
             Event::Returned { tool, was_read } => self.returned(tool, was_read, line),
             Event::CallFailed { tool, error } => self.call_failed(tool, error, line),
             Event::Failed(failure) => self.failed(failure, line),
@@ -107,7 +117,6 @@ impl Fold {
                 self.record_failure(line, failure, Step::PoolStart);
             }
             Event::Complained => self.complained(line),
-            Event::Stderr => self.hold(line),
             Event::Released => drop(self.launch.left.get_or_insert(line)),
             Event::Stopping => self.stopping(line),
             Event::Reloaded => {
@@ -176,7 +185,7 @@ impl Fold {
     /// Records a handshake that a later step implies, since the file may begin after the real one.
     fn imply_handshake(&mut self, line: &Line) {
         if !self.is_connected() || self.launch.failure.is_some() {
-            self.answered(Line { text: String::new(), channel: Channel::Host, ..line.clone() });
+            self.answered(line.with_text(String::new()).with_channel(Channel::Host));
         }
     }
 
@@ -264,8 +273,10 @@ impl Fold {
         }
     }
 
-    fn hold(&mut self, line: Line) {
-        if let Some(oldest) = self.launch.stderr.hold(line).filter(|_| !self.is_connected()) {
+    fn hold(&mut self, line: LineRef) {
+        if let Some(oldest) =
+            self.launch.stderr.hold(line, &self.file).filter(|_| !self.is_connected())
+        {
             let suspect = Suspect::read(&oldest, SeenIn::Any)
                 .map(|it| it.with_names_from(self.launch.stderr.lines.front()));
             self.launch.complaint = Suspect::better(self.launch.complaint.take(), suspect);
@@ -328,7 +339,7 @@ impl Fold {
         let is_running = matches!(failure, Failure::TimedOut | Failure::Refused);
         let is_unanswered =
             failure == Failure::TimedOut && !self.is_connected() && self.remote.is_none();
-        let suspect = (self.launch.stderr.announced_port().filter(|_| is_unanswered))
+        let suspect = (is_unanswered.then(|| self.launch.stderr.announced_port()).flatten())
             .or_else(|| self.best_suspect(lines, failure == Failure::TimedOut))
             .filter(|suspect| !is_running || suspect.is_decisive());
         let needs_last_words = failure != Failure::Refused
@@ -340,11 +351,9 @@ impl Fold {
         if let Some(how) = how {
             (fault.wording, fault.details) = (Some(how.clue.wording), how.clue.details.clone());
         }
-        if let Some(words) = self
-            .launch
-            .stderr
-            .last_words()
-            .filter(|words| needs_last_words && !fault.quotes.contains(words))
+        if needs_last_words
+            && let Some(words) = self.launch.stderr.last_words()
+            && !fault.quotes.contains(words)
         {
             fault.quotes.insert(fault.quotes.len() - 1, words.clone());
         }

@@ -1,13 +1,14 @@
 //! A server's latest lines of stderr. They are read only if something fails, so a chatty server costs little.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use super::suspect::Suspect;
 use crate::base::text::pattern;
 use crate::config::secrecy;
 use crate::rules::causes::KnownWording;
 use crate::rules::causes::{Flag, SeenIn, is_closing_hint};
-use crate::scan::Line;
+use crate::scan::{Line, LineRef, bytes};
 
 /// Lines held for each server.
 pub const HELD_LINES: usize = 30;
@@ -35,13 +36,13 @@ enum Previous {
 impl Stderr {
     /// Holds a line, and returns the oldest one if that no longer fits. Source code in a stack trace is
     /// not held, because it mentions errors that did not happen.
-    pub fn hold(&mut self, line: Line) -> Option<Line> {
+    pub fn hold(&mut self, line: LineRef, file: &Arc<str>) -> Option<Line> {
         let text = line.text.trim_start();
         match std::mem::take(&mut self.previous) {
             Previous::PythonFrame(number)
                 if line.number <= number + 1 && line.text.starts_with("    ") => {}
             // A line of carets marks the line above it as source code, so drop both.
-            previous if text.contains('^') && text.trim_matches(['^', '~']).is_empty() => {
+            previous if text.trim_matches(['^', '~']).is_empty() && text.contains('^') => {
                 self.lines.truncate(
                     self.lines.len().saturating_sub(usize::from(previous == Previous::Held)),
                 );
@@ -55,7 +56,7 @@ impl Stderr {
             _ => {
                 self.previous = Previous::Held;
 
-                let line = without_value_of_flag(line, self.lines.back());
+                let line = without_value_of_flag(line.keep(file), self.lines.back());
                 self.lines.push_back(without_payload(line));
             }
         }
@@ -108,7 +109,7 @@ impl Stderr {
         let read = |window: &[&Line]| {
             window.windows(2).all(continues).then_some(())?;
             let text = window.iter().map(|line| line.text.trim()).collect::<Vec<_>>().join(" ");
-            let suspect = Suspect::read(&Line { text, ..window[0].clone() }, SeenIn::Any)?;
+            let suspect = Suspect::read(&window[0].with_text(text), SeenIn::Any)?;
             (suspect.is_decisive() && (window.len() == 2 || suspect.has(Flag::Multiline)))
                 .then_some(suspect)
         };
@@ -125,7 +126,7 @@ impl Stderr {
 
 /// Whether `hold` keeps this line whatever came before it.
 pub fn is_always_held(line: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(line);
+    let text = bytes::text(line);
     text.starts_with(|c: char| c.is_ascii_alphanumeric() || "[{".contains(c))
         && !is_stack_frame(&text)
 }
@@ -140,7 +141,8 @@ fn without_value_of_flag(mut line: Line, above: Option<&Line>) -> Line {
     if flag.is_some_and(|found| secrecy::is_credential(&found[1]))
         && let Some(value) = FIRST_ITEM.captures(&line.text).and_then(|found| found.get(1))
     {
-        line.text.replace_range(value.range(), secrecy::HIDDEN);
+        let range = value.range();
+        line.text.replace_range(range, secrecy::HIDDEN);
     }
     line
 }
@@ -163,6 +165,7 @@ fn is_stack_frame(text: &str) -> bool {
         FRAME =
             r"^at (?:(?:async |new )?[^ (]+(?: \[as [^ ]+\])? ?(?:\(.*)?|.*:[0-9]+\)?(?: \{)?)$"
     );
-    let is_go = text.starts_with("goroutine ") || (text.contains(".go:") && text.contains(" +0x"));
-    is_go || text.starts_with("File \"") || (text.starts_with("at ") && FRAME.is_match(text))
+    let is_go =
+        || text.starts_with("goroutine ") || (text.contains(".go:") && text.contains(" +0x"));
+    text.starts_with("File \"") || (text.starts_with("at ") && FRAME.is_match(text)) || is_go()
 }

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use crate::base::text;
 use crate::config::secrecy::is_credential;
 use crate::rules::causes::{Clue, Confidence, Flag, SeenIn, classify, variables_in};
 use crate::scan::{Channel, Fault, Line};
@@ -29,7 +28,7 @@ impl Suspect {
         // A warning counts as weak, so that a fatal line beats it. Ignore WARN in a host's line: it is
         // quoted from the server.
         let is_warning = line.channel != Channel::Host
-            && is_below_error_level(&line.text)
+            && clue.is_below_error_level
             && clue.wording.confidence < Confidence::Witnessed
             && !clue.wording.has(Flag::Banner);
         let confidence = if is_warning { Confidence::Weak } else { clue.wording.confidence };
@@ -100,16 +99,4 @@ impl Suspect {
             self.line.number,
         )
     }
-}
-
-/// Whether a line opens with a level below error, such as `WARN`. Part of a path or of a longer word does
-/// not count as a level.
-fn is_below_error_level(line: &str) -> bool {
-    let lead = text::whole_words(line, 48).to_ascii_lowercase();
-    let words = || lead.split(|c: char| !c.is_ascii_alphanumeric() && !"/_\\".contains(c));
-    let is_lower = |word: &str| {
-        matches!(word, "warn" | "info" | "debug" | "notice" | "deprecated")
-            || word.ends_with("warning")
-    };
-    words().any(is_lower) && !words().any(|word| word.ends_with("error") || word == "fatal")
 }

@@ -1,7 +1,7 @@
 //! The design's table of steps, from events alone.
 
 use super::*;
-use crate::scan::{CallError, Placing, ToolId};
+use crate::scan::{CallError, ToolId};
 
 const ANSWERED: Event = Event::Answered { declares_tools: Some(true) };
 const TOOL: Option<ToolId> = Some(ToolId(1));
@@ -14,17 +14,7 @@ fn causes(events: impl IntoIterator<Item = (Event, &'static str)>) -> Vec<Cause>
     for ((event, text), number) in opening.into_iter().chain(events).zip(0..) {
         let time = Time::parse(&format!("2026-10-15T09:{:02}:{}0Z", number / 6, number % 6));
         let channel = if matches!(event, Event::Stderr) { Channel::Stderr } else { Channel::Host };
-        fold.apply(
-            event,
-            Line {
-                file: "log".into(),
-                number,
-                time,
-                placing: Placing::OwnTime,
-                channel,
-                text: text.to_owned(),
-            },
-        );
+        fold.apply(event, LineRef::new(number, time, channel, text));
     }
     let faults = fold.finish().faults.into_iter();
     faults

@@ -9,13 +9,13 @@
 use std::collections::BTreeMap;
 
 use super::exchange::Exchanges;
-use super::{Logged, condensed, notice, outcome};
+use super::{Events, condensed, notice, outcome};
 use crate::base::text::pattern;
 use crate::config::Json;
 use crate::config::secrecy::is_credential;
 use crate::rules::causes::may_be_notice;
 use crate::rules::hosts::proxy_for;
-use crate::scan::bytes::{self, after, between, start};
+use crate::scan::bytes::{self, after, between, opens, start};
 use crate::scan::server_log::VERSION_LEAD;
 use crate::scan::{EntryKind, Event, Launcher, LogEntry, Remote, ServerKey, ToolId};
 
@@ -26,6 +26,8 @@ pub const EDITOR_LINK: &str = "ide";
 pub const JSON_MARKS: [&str; 2] = ["ug\":", "or\":"];
 /// The ends of `[ERROR]` and `[WARN]` in a debug log.
 pub const ALARM_MARKS: [&str; 2] = ["OR]", "RN]"];
+/// Every entry of a debug log that has a time holds one of these.
+pub const LEVELS_AFTER_A_TIME: [&str; 4] = [" [DEBUG]", " [INFO]", " [WARN]", " [ERROR]"];
 /// Below the level of a warning, an entry that matters holds one of these.
 pub const ON_MCP: [&str; 2] = ["MCP ", "[claudeai-mcp]"];
 
@@ -64,22 +66,18 @@ const COMPLAINTS: &[&str] = &[
     "Error stack",
 ];
 
-/// Whether `text` starts with any of `heads`. It is inlined so that the comparisons are with constants.
-#[inline(always)]
-pub fn opens(text: &[u8], heads: &[&str]) -> bool {
-    heads
-        .iter()
-        .map(|head| head.as_bytes())
-        .any(|head| head.first() == text.first() && text.starts_with(head))
-}
-
 /// Whether a message tells of a failure. The lines under it may then hold the reason.
 pub fn is_failure(text: &[u8]) -> bool {
     opens(text, FAILURES)
         || opens(text, REMOTE_FAILURES)
         || opens(text, CALL_FAILURES)
         || text.starts_with(b"Failed to fetch tools")
-        || tool_and_outcome(text).is_some_and(|(_, outcome)| outcome.starts_with(b"failed"))
+        || failed_tool(text).is_some()
+}
+
+fn failed_tool(text: &[u8]) -> Option<ToolId> {
+    let (tool, outcome) = tool_and_outcome(text)?;
+    outcome.starts_with(b"failed").then_some(tool)
 }
 
 /// The two parts of `Tool 'x' failed after …`.
@@ -89,27 +87,25 @@ fn tool_and_outcome(text: &[u8]) -> Option<(ToolId, &[u8])> {
     Some((ToolId::of(&rest[..end]), rest[end + 1..].trim_ascii_start()))
 }
 
-pub fn read<'a>(entry: &LogEntry<'a>, exchanges: &mut Exchanges) -> Vec<Logged<'a>> {
+pub fn read(entry: &LogEntry, exchanges: &mut Exchanges, out: &mut Events) {
     let text = entry.text;
-    if entry.server == Some(EDITOR_LINK) {
-        Vec::new()
-    } else if opens(text, STDERR) {
+    if entry.server == Some(EDITOR_LINK) || read_progress(text, out) {
+        return;
+    }
+    if opens(text, STDERR) {
         let lines =
             after(text, ":").unwrap_or(text).trim_ascii_start().split(|byte| *byte == b'\n');
-        let said = lines.filter(|line| !line.trim_ascii().is_empty());
-        said.map(|line| Logged::Own(Event::Stderr, bytes::text(start(line, 1024)))).collect()
+        for line in lines.filter(|line| !line.trim_ascii().is_empty()) {
+            out.own(Event::Stderr, &bytes::text(start(line, 1024)));
+        }
     } else if let Some(remote) = route(entry, exchanges) {
-        vec![Logged::bare(Event::Remote(remote))]
-    } else if let Some(events) = progress(text) {
-        events
+        out.bare(Event::Remote(remote));
     } else if entry.kind == EntryKind::Alarm
         || is_failure(text)
         || opens(text, COMPLAINTS)
         || may_be_notice(text)
     {
-        trouble(entry)
-    } else {
-        Vec::new()
+        read_trouble(entry, out);
     }
 }
 
@@ -129,86 +125,90 @@ fn route(entry: &LogEntry, exchanges: &mut Exchanges) -> Option<Remote> {
     Some(Remote { is_proxied: Some(proxy_for(url, variable).is_some()), ..Remote::default() })
 }
 
-/// Returns the events of an entry that reports progress, or `None` for any other entry.
-fn progress(text: &[u8]) -> Option<Vec<Logged<'static>>> {
-    let bare = Logged::bare;
-    let remote = |sends_key| bare(Event::Remote(Remote { sends_key, ..Remote::default() }));
-    let returned = |tool| bare(Event::Returned { tool, was_read: false });
-    Some(if opens(text, &["Starting connection"]) {
-        vec![bare(Event::Launched), bare(Event::Asked)]
+/// Gives the events of an entry that reports progress. Returns false for any other entry.
+fn read_progress(text: &[u8], out: &mut Events) -> bool {
+    let remote = |sends_key| Event::Remote(Remote { sends_key, ..Remote::default() });
+    let returned = |tool| Event::Returned { tool, was_read: false };
+    if opens(text, &["Starting connection"]) {
+        out.bare(Event::Launched);
+        out.bare(Event::Asked);
     } else if opens(text, &["Successfully connected", "Connection established"]) {
-        // A tool list that arrives is not logged, and one that fails is logged after this.
         let version = after(text, "\"serverVersion\":")
             .and_then(|info| bytes::json_field(info, "\"version\":"))
             .map(|it| as_version(&it))
             .unwrap_or_default();
-        vec![
-            Logged::Own(Event::Answered { declares_tools: None }, version.into()),
-            bare(Event::Listed { tools: None }),
-        ]
+        out.own(Event::Answered { declares_tools: None }, &version);
+        // A tool list that arrives is not logged, and one that fails is logged after this.
+        out.bare(Event::Listed { tools: None });
     } else if opens(text, &["Calling MCP tool"]) {
-        vec![bare(Event::Called)]
+        out.bare(Event::Called);
     } else if opens(text, &["Tool call succeeded"]) {
-        vec![returned(None)]
+        out.bare(returned(None));
     } else if let Some((tool, outcome)) = tool_and_outcome(text) {
-        outcome.starts_with(b"completed successfully").then(|| vec![returned(Some(tool))])?
+        if !outcome.starts_with(b"completed successfully") {
+            return false;
+        }
+        out.bare(returned(Some(tool)));
     } else if opens(text, &["HTTP transport options"]) {
-        vec![remote(Some(sends_key(text)))]
+        out.bare(remote(Some(sends_key(text))));
     } else if opens(text, &["Successfully retrieved"]) {
-        vec![remote(Some(true))]
+        out.bare(remote(Some(true)));
     } else if opens(text, REMOTE_SIGNS) {
-        vec![remote(None)]
+        out.bare(remote(None));
     } else if opens(text, &["Sending SIGINT"]) {
-        vec![bare(Event::Released)]
+        out.bare(Event::Released);
     } else {
-        return None;
-    })
+        return false;
+    }
+    true
 }
 
-fn trouble<'a>(entry: &LogEntry<'a>) -> Vec<Logged<'a>> {
-    let text = condensed(&bytes::text(start(entry.text, 8 * 1024)));
-    let own = |event| Logged::Own(event, text.clone().into());
-    let tool = tool_and_outcome(entry.text).map(|(tool, _)| tool);
-    if is_failure(entry.text) && (tool.is_some() || opens(entry.text, CALL_FAILURES)) {
-        let error = outcome::of_call(text.split_once(": ").map_or(&text, |(_, error)| error));
-        return vec![own(Event::CallFailed { tool, error })];
+fn read_trouble(entry: &LogEntry, out: &mut Events) {
+    let whole = bytes::text(start(entry.text, 8 * 1024));
+    let text = &*condensed(&whole);
+    let failed_tool = failed_tool(entry.text);
+    if failed_tool.is_some() || opens(entry.text, CALL_FAILURES) {
+        let error =
+            outcome::of_call(bytes::split_once(text, ": ").map_or(text, |(_, error)| error));
+        return out.own(Event::CallFailed { tool: failed_tool, error }, text);
     }
     if text.starts_with("Skipping tool \"")
         || (text.starts_with("Tool \"") && text.contains("is not sent to Claude"))
     {
-        return vec![own(Event::ToolWithheld)];
+        return out.own(Event::ToolWithheld, text);
     }
-    let is_own = entry.server.is_some() && !text.contains("Plugin MCP server error");
-    let subject = if is_own {
-        ServerKey::new(Launcher::Code, entry.server)
-    } else {
-        notice::subject_in_claude_code(&text)
+    let subject = || match entry.server {
+        Some(_) if !text.contains("Plugin MCP server error") => {
+            ServerKey::new(Launcher::Code, entry.server)
+        }
+        _ => notice::subject_in_claude_code(text),
     };
-    if let Some(events) = notice::read(&text, &subject) {
-        return events;
+    if notice::read(text, subject, out) {
+        return;
     }
-    let failed = || own(Event::Failed(outcome::of_start(&text)));
-    if text.starts_with("Failed to fetch tools") {
-        vec![own(Event::ListFailed { is_unsupported: outcome::is_unsupported(&text) })]
+    let event = if text.starts_with("Failed to fetch tools") {
+        Event::ListFailed { is_unsupported: outcome::is_unsupported(text) }
     } else if opens(entry.text, REMOTE_FAILURES) {
-        let remote = between(&text, "{\"url\":\"", "\"").map(Remote::at).unwrap_or_default();
-        vec![Logged::bare(Event::Remote(remote)), failed()]
+        let remote = between(text, "{\"url\":\"", "\"").map(Remote::at).unwrap_or_default();
+        out.bare(Event::Remote(remote));
+        Event::Failed(outcome::of_start(text))
     } else if opens(entry.text, FAILURES) {
-        vec![failed()]
+        Event::Failed(outcome::of_start(text))
     } else {
-        vec![own(Event::Complained)]
-    }
+        Event::Complained
+    };
+    out.own(event, text);
 }
 
 /// Reads an entry of a debug log that names no server. Only a known notice counts, since the rest is not
 /// about MCP servers.
-pub fn read_unnamed<'a>(entry: &LogEntry<'a>) -> Vec<Logged<'a>> {
+pub fn read_unnamed(entry: &LogEntry, out: &mut Events) {
     let text = super::words(entry);
-    notice::read(&text, &notice::subject_in_claude_code(&text)).unwrap_or_default()
+    notice::read(&text, || notice::subject_in_claude_code(&text), out);
 }
 
 fn sends_key(options: &[u8]) -> bool {
-    let options = String::from_utf8_lossy(options);
+    let options = bytes::text(options);
     let headers = options
         .find("\"headers\":")
         .and_then(|at| Json::parse_at(&options, at + "\"headers\":".len()));

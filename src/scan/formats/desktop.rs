@@ -12,9 +12,10 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::exchange::Exchanges;
-use super::{Logged, outcome, traffic, words};
+use super::{Events, outcome, traffic, words};
 use crate::base::text::pattern;
-use crate::scan::bytes::{self, between};
+
+use crate::scan::bytes::{self, between, opens};
 use crate::scan::{AppEvent, EntryKind, Event, Failure, Launcher, LogEntry, ServerKey};
 
 /// Every entry of Claude Desktop's logs holds one of these: the end of a level such as `[info]`.
@@ -31,67 +32,87 @@ pub const OPENINGS: &[&str] = &[
     "Shutting down server...",
 ];
 
-pub fn read<'a>(entry: &LogEntry<'a>, exchanges: &mut Exchanges) -> Vec<Logged<'a>> {
+pub fn read(entry: &LogEntry, exchanges: &mut Exchanges, out: &mut Events) {
     if let Some(message) = entry.text.strip_prefix(traffic::OPENING) {
-        return Vec::from_iter(
-            exchanges.of(entry.server).read(traffic::parse(message, entry.tail)),
-        );
+        let message = traffic::parse(message, entry.tail);
+        if let Some((event, words)) = exchanges.of(entry.server).read(message) {
+            out.own(event, &words);
+        }
+        return;
     }
-    // An entry that starts with `{` is the metadata object that Desktop prints after a message.
     if entry.text.starts_with(b"{") {
-        let metadata = bytes::text(entry.text);
-        let command = std::iter::once(exchanges.of(entry.server).endpoint.clone());
-        let arguments = list(&metadata, "args: [").map(|args| AppEvent::ArgumentsLogged {
-            server: entry.server.map(str::to_owned),
-            words: command.chain(args).collect(),
-        });
-        let events =
-            arguments.into_iter().chain(list(&metadata, "paths: [").map(AppEvent::PathLogged));
-        return events.map(|event| Logged::App(event, "".into())).collect();
+        return read_metadata(entry, &exchanges.of(entry.server).endpoint, out);
     }
     let whole = words(entry);
     let text = without_trailer(&whole);
-    let own = |event| vec![Logged::Own(event, text.to_owned().into())];
-    let named_in_2024 = between(text, "Could not start MCP server ", ": ")
-        .or_else(|| between(text, "connection to server ", ": "));
-    if let Some(name) = named_in_2024 {
+    if let Some(name) = failed_server_in_2024(text) {
         let key = ServerKey::new(Launcher::Chat, entry.server.or(Some(name)));
-        return vec![Logged::Named(
-            key,
-            Event::Failed(outcome::of_start(text)),
-            text.to_owned().into(),
-        )];
+        return out.named(key, Event::Failed(outcome::of_start(text)), text);
     }
     if let Some(command) = between(text, "Using MCP server command: ", " with ") {
         exchanges.of(entry.server).endpoint = command.to_owned();
     }
-    let opens = |heads: &[&str]| heads.iter().any(|head| text.starts_with(head));
-    if opens(&["Initializing server"]) {
-        exchanges.of(entry.server).forget();
-        own(Event::Launched)
-    } else if opens(&["Shutting down server"]) || text.contains("(intentional shutdown)") {
-        own(Event::Stopping)
-    } else if opens(&[
+    match event_of(text, entry.kind) {
+        Some(event) => {
+            if matches!(event, Event::Launched) {
+                exchanges.of(entry.server).forget();
+            }
+            out.own(event, text);
+        }
+        None => {
+            if entry.kind == EntryKind::Alarm {
+                out.own(Event::Complained, text);
+            }
+            out.app(AppEvent::Remarked, text);
+        }
+    }
+}
+
+/// Reads the object that Desktop prints after a message, which may list the arguments and the PATH.
+fn read_metadata(entry: &LogEntry, command: &str, out: &mut Events) {
+    let metadata = bytes::text(entry.text);
+    if let Some(arguments) = list(&metadata, "args: [") {
+        let words = std::iter::once(command.to_owned()).chain(arguments).collect();
+        out.app(AppEvent::ArgumentsLogged { server: entry.server.map(str::to_owned), words }, "");
+    }
+    if let Some(folders) = list(&metadata, "paths: [") {
+        out.app(AppEvent::PathLogged(folders), "");
+    }
+}
+
+/// The builds of 2024 name a server that failed in the message, and not in the prefix.
+fn failed_server_in_2024(text: &str) -> Option<&str> {
+    text.contains(" server ").then_some(())?;
+    between(text, "Could not start MCP server ", ": ")
+        .or_else(|| between(text, "connection to server ", ": "))
+}
+
+/// The step of a launch that a message tells of.
+fn event_of(text: &str, kind: EntryKind) -> Option<Event> {
+    const EXITS: &[&str] = &[
         "Server transport closed unexpectedly",
         "Server disconnected",
         "UtilityProcess exited",
         "MCP Node Host fatal",
-    ]) {
-        own(Event::Failed(Failure::Exited))
-    } else if opens(&["Client transport closed", "Server transport closed (renderer"]) {
-        own(Event::Released)
-    } else if opens(&["Couldn"]) && text.contains(" for Cowork and Code sessions") {
-        own(Event::PoolFailed(outcome::of_start(text)))
-    } else if entry.kind == EntryKind::Alarm
-        && opens(&["spawn ", "Failed to spawn", "UtilityProcess spawn", "Could not attach"])
-    {
-        own(Event::Failed(outcome::of_start(text)))
+    ];
+    const SPAWN_ERRORS: &[&str] =
+        &["spawn ", "Failed to spawn", "UtilityProcess spawn", "Could not attach"];
+    let lead = text.as_bytes();
+    Some(if opens(lead, &["Initializing server"]) {
+        Event::Launched
+    } else if opens(lead, &["Shutting down server"]) || text.contains("(intentional shutdown)") {
+        Event::Stopping
+    } else if opens(lead, EXITS) {
+        Event::Failed(Failure::Exited)
+    } else if opens(lead, &["Client transport closed", "Server transport closed (renderer"]) {
+        Event::Released
+    } else if opens(lead, &["Couldn"]) && text.contains(" for Cowork and Code sessions") {
+        Event::PoolFailed(outcome::of_start(text))
+    } else if kind == EntryKind::Alarm && opens(lead, SPAWN_ERRORS) {
+        Event::Failed(outcome::of_start(text))
     } else {
-        let mut events =
-            if entry.kind == EntryKind::Alarm { own(Event::Complained) } else { Vec::new() };
-        events.push(Logged::App(AppEvent::Remarked, text.to_owned().into()));
-        events
-    }
+        return None;
+    })
 }
 
 /// Cuts off an entry's metadata, which only repeats the message with a stack, and its advice for developers.

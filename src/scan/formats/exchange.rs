@@ -1,7 +1,7 @@
 //! Pairs JSON-RPC replies with their requests, because only the request says what a reply means.
 
 use super::traffic::{Message, Reply, Request, number_after, revision};
-use super::{Logged, condensed, outcome};
+use super::{condensed, outcome};
 use crate::base::Certainty;
 use crate::base::limits;
 use crate::rules::causes::Cause;
@@ -13,6 +13,9 @@ const ERROR_BYTES: usize = 2000;
 /// Requests that may wait for their replies at one time.
 const OPEN_REQUESTS: usize = 32;
 const TIMED_OUT: &str = "timed out";
+
+/// The event that a message stands for, and the words to keep for it.
+type Meaning = (Event, String);
 
 /// The exchange of each server in a file.
 #[derive(Debug, Default)]
@@ -64,7 +67,7 @@ impl Exchange {
         Some(self.open.remove(self.waiting(id)?).1)
     }
 
-    pub fn read(&mut self, message: Message) -> Option<Logged<'static>> {
+    pub fn read(&mut self, message: Message) -> Option<Meaning> {
         match message {
             Message::Request(id, request) => {
                 if self.open.len() == OPEN_REQUESTS {
@@ -72,8 +75,8 @@ impl Exchange {
                 }
                 self.open.push((id, request));
                 match request {
-                    Request::Handshake(_) => Some(Logged::bare(Event::Asked)),
-                    Request::Call(_) => Some(Logged::bare(Event::Called)),
+                    Request::Handshake(_) => Some((Event::Asked, String::new())),
+                    Request::Call(_) => Some((Event::Called, String::new())),
                     _ => None,
                 }
             }
@@ -116,7 +119,7 @@ fn guess_cancelled(id: Option<u64>, reason: &str) -> Request {
     }
 }
 
-fn cancelled(request: Request, reason: &str) -> Option<Logged<'static>> {
+fn cancelled(request: Request, reason: &str) -> Option<Meaning> {
     let timed_out = reason.contains(TIMED_OUT);
     let event = match request {
         Request::Handshake(_) if timed_out => Event::Failed(Failure::TimedOut),
@@ -128,20 +131,20 @@ fn cancelled(request: Request, reason: &str) -> Option<Logged<'static>> {
         },
         _ => return None,
     };
-    Some(Logged::Own(event, reason.to_owned().into()))
+    Some((event, reason.to_owned()))
 }
 
-fn replied(request: Request, reply: Reply) -> Option<Logged<'static>> {
-    let field =
-        |body, key| condensed(&json_field(start(body, ERROR_BYTES), key).unwrap_or_default());
+fn replied(request: Request, reply: Reply) -> Option<Meaning> {
+    let field = |body, key| {
+        condensed(&json_field(start(body, ERROR_BYTES), key).unwrap_or_default()).into_owned()
+    };
     let (code, text) = match reply {
         Reply::ErrorContent(error, result) => {
             let tool = if let Request::Call(tool) = request { tool } else { None };
             let text = field(result, "\"text\":");
             let is_invalid = outcome::of_call(&text) == CallError::InvalidParameters;
             let error = if is_invalid { CallError::InvalidParameters } else { error };
-            return (request != Request::Other)
-                .then(|| Logged::Own(Event::CallFailed { tool, error }, text.into()));
+            return (request != Request::Other).then(|| (Event::CallFailed { tool, error }, text));
         }
         Reply::Error(error) => (number_after(error, "\"code\":-"), field(error, "\"message\":")),
         Reply::UnloggedError(error) => {
@@ -159,10 +162,10 @@ fn replied(request: Request, reply: Reply) -> Option<Logged<'static>> {
         Request::Call(tool) => Event::CallFailed { tool, error: CallError::Reported },
         Request::Discovery | Request::Other => return None,
     };
-    Some(Logged::Own(event, text.into()))
+    Some((event, text))
 }
 
-fn succeeded(request: Request, reply: Reply) -> Option<Logged<'static>> {
+fn succeeded(request: Request, reply: Reply) -> Option<Meaning> {
     const EMPTY_LIST: &str = "\"tools\":[]";
     let result =
         if let Reply::OtherResult(result) = reply { Some(start(result, 2000)) } else { None };
@@ -174,7 +177,7 @@ fn succeeded(request: Request, reply: Reply) -> Option<Logged<'static>> {
     {
         let text = format!("\"protocolVersion\":\"{}\"", bytes::text(&answered));
         let statement = Statement::new(Cause::ProtocolMismatch, Step::Start, Certainty::Certain);
-        return Some(Logged::Own(statement.into(), text.into()));
+        return Some((statement.into(), text));
     }
     let event = match request {
         Request::Handshake(_) | Request::Discovery => {
@@ -182,11 +185,11 @@ fn succeeded(request: Request, reply: Reply) -> Option<Logged<'static>> {
             Event::Answered { declares_tools: capabilities.map(|all| holds(all, "\"tools\":")) }
         }
         Request::ToolList if result.is_some_and(|result| holds(start(result, 80), EMPTY_LIST)) => {
-            return Some(Logged::Own(Event::Listed { tools: Some(0) }, EMPTY_LIST.into()));
+            return Some((Event::Listed { tools: Some(0) }, EMPTY_LIST.into()));
         }
         Request::ToolList => Event::Listed { tools: None },
         Request::Call(tool) => Event::Returned { tool, was_read: reply != Reply::UnloggedResult },
         Request::Other => return None,
     };
-    Some(Logged::bare(event))
+    Some((event, String::new()))
 }

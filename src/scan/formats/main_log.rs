@@ -6,7 +6,7 @@
 //! 2026-09-25 01:25:25 [info] [LocalMcpServerManager] Connected to plugin:tools:acme (3 tools)
 //! ```
 
-use super::{Logged, notice, outcome, words};
+use super::{Events, notice, outcome, words};
 use crate::base::Certainty;
 use crate::base::{Build, Os};
 use crate::rules::causes::{Cause, may_be_notice};
@@ -41,25 +41,25 @@ pub fn matters(text: &[u8], kind: EntryKind) -> bool {
     is_event || (may_notify && may_be_notice(text))
 }
 
-pub fn read<'a>(entry: &LogEntry<'a>) -> Vec<Logged<'a>> {
+pub fn read(entry: &LogEntry, out: &mut Events) {
     let text = words(entry);
     if text.starts_with(HOST_CONFIG) {
-        return host_config(&text, entry.kind);
+        return host_config(&text, entry.kind, out);
     }
     if let Some(event) = about_the_app(&text) {
-        return vec![Logged::App(event, text)];
+        return out.app(event, &text);
     }
-    if let Some(events) = notice::read(&text, &ServerKey::new(Launcher::Pool, None)) {
-        return events;
+    if notice::read(&text, || ServerKey::new(Launcher::Pool, None), out) {
+        return;
     }
     let about_a_server = match text.strip_prefix(MANAGER) {
         Some(rest) => manager(rest),
         None => bridge(&text).or_else(|| third_party(&text)),
     };
-    let Some((name, events)) = about_a_server else { return Vec::new() };
-    let named =
-        |event| Logged::Named(ServerKey::new(Launcher::Pool, Some(name)), event, text.clone());
-    events.into_iter().map(named).collect()
+    let Some((name, events)) = about_a_server else { return };
+    for event in events {
+        out.named(ServerKey::new(Launcher::Pool, Some(name)), event, &text);
+    }
 }
 
 fn about_the_app(text: &str) -> Option<AppEvent> {
@@ -80,20 +80,20 @@ fn about_the_app(text: &str) -> Option<AppEvent> {
 
 /// Reads a `[PluginMcpHostConfig]` entry. The wording changes between builds, so an unknown one is
 /// reported too.
-fn host_config<'a>(text: &str, kind: EntryKind) -> Vec<Logged<'a>> {
+fn host_config(text: &str, kind: EntryKind, out: &mut Events) {
     if ["excluded from host bridging", "exclusion override"]
         .iter()
         .any(|words| text.contains(words))
     {
-        return Vec::new();
+        return;
     }
-    let key = notice::subject_in_desktop(text);
-    notice::read(text, &key).unwrap_or_else(|| {
+    let subject = || notice::subject_in_desktop(text);
+    if !notice::read(text, subject, out) {
         let certainty =
             if kind == EntryKind::Alarm { Certainty::Likely } else { Certainty::Possible };
         let statement = Statement::new(Cause::UnknownHostWarning, Step::Config, certainty);
-        vec![Logged::Named(key, statement.into(), text.to_owned().into())]
-    })
+        out.named(subject(), statement.into(), text);
+    }
 }
 
 const ANSWERED: Event = Event::Answered { declares_tools: None };

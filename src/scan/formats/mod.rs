@@ -3,6 +3,7 @@
 
 pub mod claude_code;
 pub mod desktop;
+mod events;
 pub mod exchange;
 pub mod main_log;
 mod notice;
@@ -13,33 +14,14 @@ mod wrap;
 
 use std::borrow::Cow;
 
+use events::Events;
 use exchange::Exchanges;
 
 use super::bytes::{self, between};
-use super::{
-    AppEvent, Channel, EntryKind, Event, Launcher, LogEntry, LogSource, Remote, ServerKey,
-    Summarizer,
-};
+use super::{EntryKind, Event, Launcher, LogEntry, LogSource, Remote, Summarizer};
 
 /// The most bytes of an entry's text that are kept.
 const ENTRY_BYTES: usize = 1024;
-
-/// An event as a reader gives it, with the words to keep for it.
-#[derive(Debug)]
-pub enum Logged<'a> {
-    /// An event of the server that the entry's prefix names.
-    Own(Event, Cow<'a, str>),
-    /// An event of a server that the entry's text names.
-    Named(ServerKey, Event, Cow<'a, str>),
-    App(AppEvent, Cow<'a, str>),
-}
-
-impl<'a> Logged<'a> {
-    /// An event whose words do not matter.
-    fn bare(event: Event) -> Logged<'a> {
-        Logged::Own(event, Cow::Borrowed(""))
-    }
-}
 
 /// Reads the entries of one file, each with the reader of its format, into a summary.
 pub struct EntryReader {
@@ -53,42 +35,21 @@ impl EntryReader {
     }
 
     pub fn read(&mut self, entry: LogEntry) {
-        let events = match (entry.kind, entry.launcher) {
-            (EntryKind::Stderr, _) => {
-                return self.record(&entry, Logged::Own(Event::Stderr, words(&entry)));
+        let (out, exchanges) =
+            (&mut Events::new(&entry, &mut self.summarizer), &mut self.exchanges);
+        match (entry.kind, entry.launcher) {
+            (EntryKind::Stderr, _) => out.own(Event::Stderr, &words(&entry)),
+            (EntryKind::Status, _) => screen::status(&condensed(&words(&entry)), out),
+            (EntryKind::Url, _) => out.bare(Event::Remote(Remote::at(&words(&entry)))),
+            (EntryKind::General, _) => claude_code::read_unnamed(&entry, out),
+            (EntryKind::ToolResult, _) => screen::tool_result(&words(&entry), out),
+            (EntryKind::Loose, _) | (_, Launcher::Unknown) => {
+                screen::loose(&entry, &words(&entry), out)
             }
-            (EntryKind::Status, _) => screen::status(&condensed(&words(&entry))),
-            (EntryKind::Url, _) => vec![Logged::bare(Event::Remote(Remote::at(&words(&entry))))],
-            (EntryKind::General, _) => claude_code::read_unnamed(&entry),
-            (EntryKind::ToolResult, _) => screen::tool_result(&words(&entry)),
-            (EntryKind::Loose, _) | (_, Launcher::Unknown) => screen::loose(&entry, &words(&entry)),
-            (_, Launcher::Wrap | Launcher::CodeWrap) => wrap::read(entry.text),
-            (_, Launcher::Chat) => desktop::read(&entry, &mut self.exchanges),
-            (_, Launcher::Pool) => main_log::read(&entry),
-            (_, Launcher::Code) => claude_code::read(&entry, &mut self.exchanges),
-        };
-        events.into_iter().for_each(|logged| self.record(&entry, logged));
-    }
-
-    pub(super) fn record(&mut self, entry: &LogEntry, logged: Logged) {
-        let out = &mut self.summarizer;
-        let channel = match (&logged, entry.kind) {
-            (Logged::Own(Event::CallFailed { .. }, _), _) => Channel::CallError,
-            (Logged::Own(Event::Stderr, _) | Logged::Named(_, Event::Stderr, _), kind) => {
-                if matches!(kind, EntryKind::Loose | EntryKind::ToolResult) {
-                    Channel::Pasted
-                } else {
-                    Channel::Stderr
-                }
-            }
-            _ => Channel::Host,
-        };
-        let (Logged::Own(_, text) | Logged::Named(.., text) | Logged::App(_, text)) = &logged;
-        let line = out.line(entry.number, entry.time, channel, text);
-        match logged {
-            Logged::Own(event, _) => out.record(entry.launcher, entry.server, event, line),
-            Logged::Named(key, event, _) => out.record_for(key, event, line),
-            Logged::App(event, _) => out.record_for_app(entry.launcher, event, line),
+            (_, Launcher::Wrap | Launcher::CodeWrap) => wrap::read(entry.text, out),
+            (_, Launcher::Chat) => desktop::read(&entry, exchanges, out),
+            (_, Launcher::Pool) => main_log::read(&entry, out),
+            (_, Launcher::Code) => claude_code::read(&entry, exchanges, out),
         }
     }
 }
@@ -98,7 +59,10 @@ fn words<'a>(entry: &LogEntry<'a>) -> Cow<'a, str> {
 }
 
 /// Puts an error on one line, without its stack or the box around it. An HTML page is reduced to its title.
-pub fn condensed(error: &str) -> String {
+pub fn condensed(error: &str) -> Cow<'_, str> {
+    if is_one_plain_line(error) {
+        return error.trim_ascii().into();
+    }
     let error = &error[..bytes::position(error, "\n    at ").unwrap_or(error.len())];
     let page = ["<!DOCTYPE", "<!doctype", "<html"]
         .iter()
@@ -109,13 +73,13 @@ pub fn condensed(error: &str) -> String {
         Some((start, title)) => Cow::Owned(format!("{}<html> {title}", &error[..start])),
         None => Cow::Borrowed(error),
     };
-    // Most errors are on one plain line already.
-    let bytes = error.as_bytes();
-    if bytes.iter().all(|byte| matches!(byte, b' '..=b'~'))
-        && !bytes.windows(2).any(|pair| pair == b"  ")
-    {
-        return error.trim_ascii().to_owned();
-    }
     let is_gap = |c: char| c.is_whitespace() || ('\u{2550}'..='\u{256c}').contains(&c);
-    error.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    error.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").into()
+}
+
+/// Whether a text is printable ASCII with single spaces and no tag, as most errors are.
+fn is_one_plain_line(text: &str) -> bool {
+    // With no early exit, the compiler tests many bytes at once.
+    let is_plain = |byte: u8| matches!(byte, b' '..=b'~') & (byte != b'<');
+    text.bytes().fold(true, |so_far, byte| so_far & is_plain(byte)) && !text.contains("  ")
 }

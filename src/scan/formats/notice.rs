@@ -5,28 +5,28 @@
 //! Plugin MCP server error - mcp-config-invalid: MCP server acme invalid: Missing environment …
 //! ```
 
-use super::Logged;
+use super::Events;
 use crate::base::text::pattern;
 use crate::rules::causes::{Flag, read_notice};
 use crate::scan::bytes::between;
 use crate::scan::{Launcher, ServerKey};
 
-/// Returns the events of a notice, or `None` if `text` is not a known notice. `about` is the server to
-/// use if the notice names none.
-pub fn read<'a>(text: &str, about: &ServerKey) -> Option<Vec<Logged<'a>>> {
-    let clue = read_notice(text)?;
+/// Gives the events of a notice, or returns false if `text` is not a known notice. `subject` gives the
+/// server to use if the notice names none.
+pub fn read(text: &str, subject: impl FnOnce() -> ServerKey, out: &mut Events) -> bool {
+    let Some(clue) = read_notice(text) else { return false };
     let launcher = if clue.wording.has(Flag::ClaudeCode) { Launcher::Code } else { Launcher::Pool };
     let mut keys: Vec<ServerKey> =
         clue.servers.iter().map(|server| ServerKey::new(launcher, Some(server))).collect();
     if keys.is_empty() {
-        keys.push(ServerKey { launcher, ..about.clone() });
+        keys.push(ServerKey { launcher, ..subject() });
     }
-    let logged = |key: ServerKey| {
+    for key in keys {
         let in_plugin = key.in_plugin || clue.plugin.is_some();
         let key = ServerKey { in_plugin, plugin: clue.plugin.clone().or(key.plugin), ..key };
-        Logged::Named(key, clue.clone().into(), text.to_owned().into())
-    };
-    Some(keys.into_iter().map(logged).collect())
+        out.named(key, clue.clone().into(), text);
+    }
+    true
 }
 
 /// The plugin and the server that a `[PluginMcpHostConfig]` line is about.

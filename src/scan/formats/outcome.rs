@@ -1,6 +1,11 @@
 //! The MCP SDKs' own words for how a request ended. Every host passes them on.
 
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
 use crate::base::text::{self, pattern};
+use crate::rules::causes::search_for;
 use crate::scan::{CallError, Failure};
 
 /// The code in `MCP error -32603: …`, `Connection failed (-32603): …` or `error(code=-32603)`.
@@ -10,56 +15,69 @@ pub fn code(text: &str) -> Option<i32> {
     lead.contains("-3").then(|| CODE.captures(lead)?[1].parse().ok())?
 }
 
-fn says(text: &str, phrases: &[&str]) -> bool {
-    phrases.iter().any(|phrase| text.contains(phrase))
+/// Declares a search for any of some phrases, which is built on first use.
+macro_rules! phrases {
+    ($name:ident = $list:expr) => {
+        static $name: LazyLock<AhoCorasick> = LazyLock::new(|| search_for($list));
+    };
 }
 
 /// How a start failed, from the error that the host gives for it.
 pub fn of_start(error: &str) -> Failure {
-    const TIMEOUTS: &[&str] = &[
-        "Request timed out",
-        "CONNECT_TIMEOUT",
-        "onnection timeout triggered",
-        "onnection timed out after",
-        "\" timed out after",
-        "Not ready after",
-        "timeout after",
-    ];
-    const INVALID: &[&str] = &[
-        "INVALID_RESULT",
-        "Invalid result for",
-        "protocol version",
-        "invalid_union",
-        "invalid_type",
-    ];
+    phrases!(
+        TIMEOUTS = [
+            "Request timed out",
+            "CONNECT_TIMEOUT",
+            "onnection timeout triggered",
+            "onnection timed out after",
+            "\" timed out after",
+            "Not ready after",
+            "timeout after",
+        ]
+    );
+    phrases!(CLOSED = ["Connection closed", "connection closed"]);
+    phrases!(
+        INVALID = [
+            "INVALID_RESULT",
+            "Invalid result for",
+            "protocol version",
+            "invalid_union",
+            "invalid_type",
+        ]
+    );
     match code(error) {
-        _ if says(error, TIMEOUTS) => Failure::TimedOut,
+        _ if TIMEOUTS.is_match(error) => Failure::TimedOut,
         Some(-32001) if error.contains("MCP error") => Failure::TimedOut,
-        _ if says(error, &["Connection closed", "connection closed"]) => Failure::NoConnection,
+        _ if CLOSED.is_match(error) => Failure::NoConnection,
         Some(_) => Failure::Refused,
-        None if says(error, INVALID) || error.contains("MCP error ") => Failure::Refused,
+        None if INVALID.is_match(error) || error.contains("MCP error ") => Failure::Refused,
         None => Failure::NoConnection,
     }
 }
 
 /// How a call failed, from the host's error without the words that introduce it.
 pub fn of_call(error: &str) -> CallError {
-    const CANCELLED: &[&str] = &[
-        "AbortError",
-        "operation was aborted",
-        "Request was aborted",
-        "Request was cancelled",
-        "by user",
-        "user-cancel",
-    ];
-    let reason = error.rsplit(": ").next().unwrap_or(error).trim_end_matches('.');
+    phrases!(
+        CANCELLED = [
+            "AbortError",
+            "operation was aborted",
+            "Request was aborted",
+            "Request was cancelled",
+            "by user",
+            "user-cancel",
+        ]
+    );
+    let ends_with = |reason: &str| {
+        let before = error.trim_end_matches('.').strip_suffix(reason);
+        before.is_some_and(|before| before.is_empty() || before.ends_with(": "))
+    };
     match code(error) {
-        _ if reason == "Not connected" => CallError::NotConnected,
-        _ if reason == "Connection closed" => CallError::Disconnected,
-        _ if reason == "Request timed out" || error.contains("\" timed out after") => {
+        _ if ends_with("Not connected") => CallError::NotConnected,
+        _ if ends_with("Connection closed") => CallError::Disconnected,
+        _ if ends_with("Request timed out") || error.contains("\" timed out after") => {
             CallError::TimedOut
         }
-        _ if says(text::start_of(error, 80), CANCELLED) => CallError::Cancelled,
+        _ if CANCELLED.is_match(text::start_of(error, 80)) => CallError::Cancelled,
         Some(-32602) => CallError::InvalidParameters,
         _ => CallError::Reported,
     }

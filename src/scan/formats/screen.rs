@@ -6,13 +6,13 @@
 //!   ⎿  Error: 403 Forbidden
 //! ```
 
-use super::{Logged, notice, outcome};
+use super::{Events, notice, outcome};
 use crate::rules::causes::{Clue, Confidence, Flag, SeenIn, classify};
 use crate::scan::bytes::between;
 use crate::scan::{AppEvent, CallError, Event, Failure, LogEntry, ServerKey};
 
 /// `status` starts at its first word, such as `Connected` or `Failed to connect`.
-pub fn status<'a>(status: &str) -> Vec<Logged<'a>> {
+pub fn status(status: &str, out: &mut Events) {
     let lower = status.to_ascii_lowercase();
     let answered = Event::Answered { declares_tools: None };
     let known = classify(status, SeenIn::Any).filter(|clue| !clue.cause.is_plain());
@@ -28,10 +28,10 @@ pub fn status<'a>(status: &str) -> Vec<Logged<'a>> {
         _ => vec![Event::Failed(outcome::of_start(status))],
     };
 
-    events.into_iter().map(|event| Logged::Own(event, status.to_owned().into())).collect()
+    events.into_iter().for_each(|event| out.own(event, status));
 }
 
-pub fn tool_result<'a>(result: &str) -> Vec<Logged<'a>> {
+pub fn tool_result(result: &str, out: &mut Events) {
     let event = match result {
         _ if result.starts_with("Error") => {
             Event::CallFailed { tool: None, error: outcome::of_call(result) }
@@ -41,44 +41,45 @@ pub fn tool_result<'a>(result: &str) -> Vec<Logged<'a>> {
         }
         _ => Event::Stderr,
     };
-    vec![Logged::Own(event, result.to_owned().into())]
+    out.own(event, result);
 }
 
 /// Reads a pasted line that has no log prefix. Unless it is a known message of a host, it counts as a
 /// server's stderr.
-pub fn loose<'a>(entry: &LogEntry, text: &str) -> Vec<Logged<'a>> {
+pub fn loose(entry: &LogEntry, text: &str, out: &mut Events) {
+    if !notice::read(text, || subject_of_notice(entry, text), out) {
+        let named =
+            between(text, "MCP server \"", "\"").or_else(|| between(text, "MCP server '", "'"));
+        out.named(ServerKey::new(entry.launcher, entry.server.or(named)), loose_event(text), text);
+    }
+    out.app(AppEvent::Remarked, text);
+}
+
+fn subject_of_notice(entry: &LogEntry, text: &str) -> ServerKey {
     let subject = if text.contains("Plugin \"") {
         notice::subject_in_desktop(text)
     } else {
         notice::subject_in_claude_code(text)
     };
-    let subject = match subject.server {
+    match subject.server {
         Some(_) => subject,
         None => ServerKey {
             in_plugin: subject.in_plugin,
             ..ServerKey::new(entry.launcher, entry.server)
         },
-    };
-    let mut events = notice::read(text, &subject).unwrap_or_else(|| {
-        let named =
-            between(text, "MCP server \"", "\"").or_else(|| between(text, "MCP server '", "'"));
-        let event = if text.contains("No result received from the Claude Desktop app") {
-            Event::CallFailed { tool: None, error: CallError::TimedOut }
-        } else if text.contains("MCP error -32000: Connection closed") {
-            Event::Failed(Failure::Exited)
-        } else if is_bare_protocol_error(text) {
-            Event::CallFailed { tool: None, error: outcome::of_call(text) }
-        } else {
-            Event::Stderr
-        };
-        vec![Logged::Named(
-            ServerKey::new(entry.launcher, entry.server.or(named)),
-            event,
-            text.to_owned().into(),
-        )]
-    });
-    events.push(Logged::App(AppEvent::Remarked, text.to_owned().into()));
-    events
+    }
+}
+
+fn loose_event(text: &str) -> Event {
+    if text.contains("No result received from the Claude Desktop app") {
+        Event::CallFailed { tool: None, error: CallError::TimedOut }
+    } else if text.contains("MCP error -32000: Connection closed") {
+        Event::Failed(Failure::Exited)
+    } else if is_bare_protocol_error(text) {
+        Event::CallFailed { tool: None, error: outcome::of_call(text) }
+    } else {
+        Event::Stderr
+    }
 }
 
 /// A JSON-RPC error, or an HTTP client's, that counts although no wording explains it.

@@ -4,7 +4,7 @@
 //! {"mcpwhy_wrap":1,"server":"acme",…,"variables":[{"name":"TOKEN","shape":"placeholder"}]}
 //! ```
 
-use super::Logged;
+use super::Events;
 use crate::base::Certainty;
 use crate::base::text;
 use crate::config::Shape;
@@ -13,12 +13,12 @@ use crate::rules::causes::Cause;
 use crate::scan::record::{Record, Variable};
 use crate::scan::{Event, Launcher, ServerKey, Statement, Step};
 
-pub fn read<'a>(line: &[u8]) -> Vec<Logged<'a>> {
-    let Some(record) = Record::parse(line) else { return Vec::new() };
+pub fn read(line: &[u8], out: &mut Events) {
+    let Some(record) = Record::parse(line) else { return };
     let launcher = if record.claude_code { Launcher::CodeWrap } else { Launcher::Wrap };
     let key =
         ServerKey { in_plugin: record.plugin, ..ServerKey::new(launcher, Some(&record.server)) };
-    vec![Logged::Named(key, event(&record), record.describe().into())]
+    out.named(key, event(&record), &record.describe());
 }
 
 fn event(record: &Record) -> Event {

@@ -8,7 +8,7 @@ mod json;
 pub use head::{Head, minute_of};
 use joining::{Joined, Pending};
 
-use super::bytes::{holds, json_string, start};
+use super::bytes::{holds, json_string, opens, start};
 use super::formats::{claude_code, main_log, traffic};
 use super::lines::RawLine;
 use super::{EntryKind, EntryReader, Launcher, LogEntry, LogSource, Summary};
@@ -24,6 +24,8 @@ pub enum Run {
     Traffic(usize),
     /// Entries of a debug log that name no server.
     Debug,
+    /// The same, from the versions that wrote no times.
+    UntimedDebug,
     /// The stderr of a server that is connected.
     Stderr,
 }
@@ -101,7 +103,8 @@ impl Framer {
             Launcher::Chat => return self.desktop_entry(entry, line),
             Launcher::Code => {
                 self.debug_entry(entry);
-                return (self.speaker.is_none() && self.pending.is_none()).then_some(Run::Debug);
+                let run = if time.is_some() { Run::Debug } else { Run::UntimedDebug };
+                return (self.speaker.is_none() && self.pending.is_none()).then_some(run);
             }
             _ => {
                 self.speaker = None;
@@ -159,7 +162,7 @@ impl Framer {
         if (is_error || claude_code::is_failure(text)) && unquoted.is_none() {
             return self.hold_message(&entry);
         }
-        if claude_code::opens(text, claude_code::STDERR) && server != claude_code::EDITOR_LINK {
+        if opens(text, claude_code::STDERR) && server != claude_code::EDITOR_LINK {
             self.speak(Launcher::Code, Some(server));
         }
         self.out.read(entry);

@@ -1,8 +1,8 @@
 //! The lines that give a paste its structure: statuses, calls, and what is left of a frame.
 
 use crate::base::text::pattern;
-use crate::scan::bytes::{between, holds};
-use crate::scan::formats::{claude_code, desktop, main_log};
+use crate::scan::bytes::{between, holds, opens};
+use crate::scan::formats::{desktop, main_log};
 use crate::scan::frame::Head;
 use crate::scan::{EntryKind, Launcher};
 
@@ -67,7 +67,7 @@ pub fn untimed_head(line: &[u8]) -> Option<Head<'_>> {
     let text = &line[line.iter().take(32).take_while(is_masked_time).count()..];
     let bare = |launcher, kind, text| Some(Head { time: None, launcher, kind, server: None, text });
     let tags = [main_log::HOST_CONFIG, main_log::MANAGER];
-    if claude_code::opens(text, &tags) {
+    if opens(text, &tags) {
         bare(Launcher::Pool, EntryKind::Alarm, text)
     } else if line.starts_with(b"MCP server \"") && holds(line, "\": ") {
         bare(Launcher::Code, EntryKind::Info, line)

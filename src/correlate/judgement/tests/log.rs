@@ -11,7 +11,7 @@ use crate::locate::{Machine, Profile};
 use crate::rules::causes::Cause::EnvNotExpanded;
 use crate::scan::Launcher::{self, Pool};
 use crate::scan::{
-    AppEvent, CallError, Channel, Event, Failure, Line, LogSource, Statement, Step, Summarizer,
+    AppEvent, CallError, Channel, Event, Failure, LineRef, LogSource, Statement, Step, Summarizer,
     Summary, ToolId,
 };
 
@@ -44,10 +44,10 @@ impl Log {
         Log { server: "plugin:tools:acme", ..Log::of(Pool) }
     }
 
-    pub fn line(&mut self, text: &str) -> Line {
+    pub fn line<'a>(&mut self, text: &'a str) -> LineRef<'a> {
         (self.number, self.clock) = (self.number + 1, self.clock + TimeDelta::seconds(5));
         self.out.tick(self.number, Time::Utc(self.clock));
-        self.out.line(self.number, Some(Time::Utc(self.clock)), Channel::Host, text)
+        LineRef::new(self.number, Some(Time::Utc(self.clock)), Channel::Host, text)
     }
 
     pub fn of_server(mut self, server: &str, event: Event, text: &str) -> Log {

@@ -157,7 +157,7 @@ fn an_old_success_does_not_speak_for_the_latest_start() {
 
 /// Whether a fault in a field, or at a step, swallows a symptom logged at the same time.
 fn explains(root: (Cause, Option<Part>, Step), symptom: (Cause, Step)) -> bool {
-    let line = Log::of(Chat).line("");
+    let line = Log::of(Chat).line("").keep(&"log".into());
     let logged = |cause, step| Problem {
         step: Some(step),
         evidence: Evidence { last: Some(line.clone()), ..Evidence::default() },

@@ -23,7 +23,7 @@ pub fn read(reply: Reply) -> Answer {
     let flagged = |words: String| Answer::Error(error_of_call(&words), words);
     let text = match reply {
         Ok(text) => text,
-        Err(error) => return flagged(condensed(&error.words())),
+        Err(error) => return flagged(condensed(&error.words()).into_owned()),
     };
     let result = match Json::parse(&text) {
         Ok(result) => result,
@@ -34,7 +34,7 @@ pub fn read(reply: Reply) -> Answer {
     }
     let content = result.get("content").map(Json::items).unwrap_or_default();
     let mut texts = content.into_iter().filter_map(|item| item.text("text"));
-    let words_of = |text: &str| condensed(text::start_of(text, READ_BYTES));
+    let words_of = |text: &str| condensed(text::start_of(text, READ_BYTES)).into_owned();
     if result.get("isError").is_some_and(Json::is_true) {
         flagged(words_of(&Vec::from_iter(texts).join(" ")))
     } else {
