@@ -106,9 +106,26 @@ pub fn shortened(text: &str, limit: usize) -> String {
     if start.len() < text.len() { format!("{start}...") } else { text.to_owned() }
 }
 
+/// Returns, for each of two texts, the whole lines from their first difference to their last.
+pub fn differing_lines(old: &str, new: &str) -> [Range<usize>; 2] {
+    let length_of_same = |(a, b): (&str, &str)| (a == b).then_some(a.len());
+    let lines = |text| str::split_inclusive(text, '\n');
+    let start: usize = lines(old).zip(lines(new)).map_while(length_of_same).sum();
+    let from_the_end = lines(&old[start..]).rev().zip(lines(&new[start..]).rev());
+    let after: usize = from_the_end.map_while(length_of_same).sum();
+    [start..old.len() - after, start..new.len() - after]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_lines_between_the_first_difference_and_the_last_differ() {
+        assert_eq!(differing_lines("a\nb\nc\nd\ne", "a\nB\nc\nDD\ne"), [2..8, 2..9]);
+        assert_eq!(differing_lines("a\na\n", "a\na\na\n"), [4..4, 4..6]);
+        assert_eq!(differing_lines("same", "same"), [4..4, 4..4]);
+    }
 
     #[test]
     fn a_cut_drops_the_word_that_it_would_split() {

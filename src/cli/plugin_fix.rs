@@ -27,8 +27,8 @@ pub fn run(
     let redactor = Redactor::for_configs(&found.declared, found.disk.secrets.clone());
     let mut out = String::new();
     for file in files.edited.paths() {
-        let [old, new] =
-            [&EditedFiles::default(), &files.edited].map(|it| it.text_of(file).unwrap_or_default());
+        let on_disk = EditedFiles::default();
+        let [old, new] = [&on_disk, &files.edited].map(|it| it.text_of(file).unwrap_or_default());
         out += &edits::change(file, &old, &new, &redactor);
     }
     out.extend(

@@ -1,6 +1,8 @@
 //! Files as they will be, before anything is written.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -86,28 +88,41 @@ pub fn read_if_there(file: &Path) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
+fn read_or_skip(file: &Path) -> Result<EditedFile, Skip> {
+    EditedFile::read(file)
+        .map_err(|error| Skip::Unreadable(file.display().to_string(), error.to_string()))
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct EditedFiles(pub(super) BTreeMap<PathBuf, EditedFile>);
 
 impl EditedFiles {
-    fn file_at(&self, file: &Path) -> Result<EditedFile, Skip> {
-        let unreadable =
-            |error: io::Error| Skip::Unreadable(file.display().to_string(), error.to_string());
-        self.0.get(file).cloned().map_or_else(|| EditedFile::read(file).map_err(unreadable), Ok)
+    /// Returns a file as it will be. It is read from the disk once, so that an edit is made on the same
+    /// version that was checked, however long the user takes to answer in between.
+    pub(super) fn open(&mut self, file: &Path) -> Result<&mut EditedFile, Skip> {
+        Ok(match self.0.entry(file.to_owned()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(read_or_skip(file)?),
+        })
     }
 
-    pub fn text_of(&self, file: &Path) -> Result<String, Skip> {
-        Ok(self.file_at(file)?.text)
+    /// Forgets the files that were opened and not edited.
+    pub(super) fn close_unedited(&mut self) {
+        self.0.retain(|_, file| !file.edits.is_empty());
+    }
+
+    pub fn text_of(&self, file: &Path) -> Result<Cow<'_, str>, Skip> {
+        match self.0.get(file) {
+            Some(known) => Ok(Cow::Borrowed(&known.text)),
+            None => Ok(read_or_skip(file)?.text.into()),
+        }
     }
 
     pub fn edit(&mut self, file: &Path, edit: FileEdit) -> Result<(), Skip> {
         if let Some(other) = self.other_name(file) {
             return Err(Skip::Linked(other.display().to_string()));
         }
-        let mut edited = self.file_at(file)?;
-        edited.apply(&edit).ok_or(Skip::NoPlace)?;
-        self.0.insert(file.to_owned(), edited);
-        Ok(())
+        self.open(file)?.apply(&edit).ok_or(Skip::NoPlace)
     }
 
     /// A name under which the file has another job: a project's shared file, or one that is edited too.
@@ -160,6 +175,18 @@ impl EditedFiles {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_change_between_the_check_and_the_edit_is_noticed() {
+        let folder = tempfile::tempdir().unwrap();
+        let (file, mut edited_files) = (folder.path().join("a.json"), EditedFiles::default());
+        std::fs::write(&file, r#"{"mcpServers":{"a":{"url":"http://checked"}}}"#).unwrap();
+        edited_files.open(&file).unwrap();
+        std::fs::write(&file, r#"{"mcpServers":{"a":{"url":"http://other"}}}"#).unwrap();
+        let keys = ["mcpServers", "a", "headers", "X-Key"].map(str::to_owned).into();
+        edited_files.edit(&file, FileEdit::Json(Edit::Set(keys, "secret".into()))).unwrap();
+        assert!(edited_files.reread(&file).unwrap_err().contains("has changed meanwhile"));
+    }
 
     #[test]
     fn a_busy_file_may_change_anywhere_but_in_the_entry() {

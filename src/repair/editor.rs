@@ -2,19 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use super::change::{edits_of, set};
 use super::edited::SHARED_FILE;
 use super::entry::RealValues;
-use super::exposure::consent_for_secret;
+use super::exposure::{consent_for_secret, has_new_secret};
 use super::values::{Doubt, Shell, ShellValue, ValueSource, WantedValue};
 use super::{EditedFiles, FileEdit, Skip};
 use crate::base::paths::join;
 use crate::collect::{Case, OwnMachine};
 use crate::config::Status;
 use crate::config::edit::{Edit, Keys, find};
-use crate::config::secrecy::{self, looks_secret};
+use crate::config::secrecy;
 use crate::config::{Change, Destination, Field, Json, Part, Reference, Remedy, Scope, Server};
 use crate::correlate::plan::entry::{Entry, filled};
 use crate::correlate::plan::{Consent, PlannedEdit};
@@ -93,6 +91,7 @@ impl<'a> Editor<'a> {
             (Remedy::Approve, Some(server)) => self.approve(server),
             (_, None) => Err(Skip::NoPlace),
         }?;
+        self.edited_files.close_unedited();
         let changed: Vec<PathBuf> =
             self.edited_files.files_changed_since(&before).map(Path::to_owned).collect();
         changed.first().ok_or(Skip::NoEffect)?;
@@ -111,18 +110,7 @@ impl<'a> Editor<'a> {
 
     /// Looks at who could read a secret that the file did not hold in its `old` text.
     fn guard_secrets(&self, file: &Path, old: &str) -> Result<Option<Consent>, Skip> {
-        let is_new_secret = |secret: &secrecy::Secret| {
-            let as_json = Value::from(&*secret.value).to_string();
-            (secret.is_credential || looks_secret(&secret.value))
-                && !old.contains(&secret.value)
-                && !old.contains(as_json.trim_matches('"'))
-        };
-        // A secret is also learnt in forms that no file holds, such as decoded.
-        let known = secrecy::secrets(old);
-        let mut now = secrecy::secrets(&self.edited_files.text_of(file)?).into_iter();
-        if !now
-            .any(|secret| is_new_secret(&secret) && known.iter().all(|it| it.value != secret.value))
-        {
+        if !has_new_secret(old, &self.edited_files.text_of(file)?) {
             return Ok(None);
         }
         if file.ends_with(SHARED_FILE) {
@@ -136,9 +124,9 @@ impl<'a> Editor<'a> {
     }
 
     /// The JSON text that stands at a place.
-    fn at(&self, file: &Path, keys: &[String]) -> Result<Option<String>, Skip> {
-        let text = self.edited_files.text_of(file)?;
-        Ok(find(Json::parse(&text).map_err(|_| Skip::NoPlace)?, keys)
+    fn at(&mut self, file: &Path, keys: &[String]) -> Result<Option<String>, Skip> {
+        let text = &self.edited_files.open(file)?.text;
+        Ok(find(Json::parse(text).map_err(|_| Skip::NoPlace)?, keys)
             .map(|json| json.raw().to_owned()))
     }
 
@@ -216,7 +204,8 @@ impl<'a> Editor<'a> {
                 other.entry.value().map(|entry| (other.name.clone(), entry.raw().to_owned())),
             );
         }
-        self.edit(server.entry.file.as_ref(), Edit::Remove(self.place_of(server)?))
+        let place = self.place_of(server)?;
+        self.edit(server.entry.file.as_ref(), Edit::Remove(place))
     }
 
     fn move_entries(
@@ -253,7 +242,7 @@ impl<'a> Editor<'a> {
     }
 
     /// Where the entry stands, if it is still the one that was judged.
-    fn place_of(&self, server: &Server) -> Result<Keys, Skip> {
+    fn place_of(&mut self, server: &Server) -> Result<Keys, Skip> {
         let judged = server.entry.value().map(|value| value.raw().to_owned());
         let maps = match server.owner.scope {
             Scope::Local => vec![vec!["projects", &self.case.inventory.project_key, SERVERS]],
@@ -283,7 +272,8 @@ impl<'a> Editor<'a> {
             .into_iter()
             .flat_map(|it| it.edits)
             .try_for_each(|edit| self.edit(&file, edit.under(&entry)))?;
-        self.entries.extend(self.at(&file, &entry)?.map(|text| (server.name.clone(), text)));
+        let edited = self.at(&file, &entry)?;
+        self.entries.extend(edited.map(|text| (server.name.clone(), text)));
         Ok(())
     }
 

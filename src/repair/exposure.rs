@@ -1,9 +1,14 @@
 //! Who else would see a secret that is written into a file.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
+
+use serde_json::Value;
 
 use crate::base::files;
 use crate::base::paths::real;
+use crate::base::text;
+use crate::config::secrecy::{self, Secret, looks_secret};
 use crate::correlate::Consent;
 
 /// What the user must agree to before a secret goes into the file. Nothing for a private one, or
@@ -59,4 +64,19 @@ fn is_readable_by_others(file: &Path) -> bool {
 #[cfg(not(unix))]
 fn is_readable_by_others(_: &Path) -> bool {
     false
+}
+
+/// Whether the `new` text of a config holds a secret that the `old` one does not.
+pub fn has_new_secret(old: &str, new: &str) -> bool {
+    let is_absent = |secret: &Secret| {
+        let as_json = Value::from(&*secret.value).to_string();
+        (secret.is_credential || looks_secret(&secret.value))
+            && !old.contains(&secret.value)
+            && !old.contains(as_json.trim_matches('"'))
+    };
+    let [_, changed] = text::differing_lines(old, new);
+    let mut absent = secrecy::secrets_within(new, changed).into_iter().filter(is_absent);
+    // A secret is also learnt in forms that no file holds, such as decoded.
+    let known = LazyCell::new(|| secrecy::secrets(old));
+    absent.any(|secret| known.iter().all(|it| it.value != secret.value))
 }

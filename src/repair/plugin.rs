@@ -45,8 +45,7 @@ impl PluginFiles {
         if !real(file).starts_with(real(&folder_of(server)?.join("."))) {
             return Err(Skip::Linked(real(file).display().to_string()));
         }
-        let text = self.edited.text_of(file)?;
-        let root = Json::parse(&text).map_err(|_| Skip::NoPlace)?;
+        let root = Json::parse(&self.edited.open(file)?.text).map_err(|_| Skip::NoPlace)?;
         let places =
             [vec!["mcpServers".to_owned(), server.name.clone()], vec![server.name.clone()]];
         let is_the_entry = |keys: &Vec<String>| {
@@ -58,6 +57,7 @@ impl PluginFiles {
                 self.edited.edit(file, FileEdit::Json(edit.under(&place)))?;
             }
         }
+        self.edited.close_unedited();
         Ok(())
     }
 

@@ -292,7 +292,13 @@ fn mask_around(text: &str, window: Range<usize>, focus: usize) -> (String, Range
 
 /// `text` with its private values hidden. Valid JSON stays valid, with every line in its place.
 pub fn mask(text: &str) -> String {
-    mask_around(text, 0..text.len(), text.len()).0
+    mask_within(text, 0..text.len())
+}
+
+/// Like [`mask`], for some whole lines of `text`.
+pub fn mask_within(text: &str, lines: Range<usize>) -> String {
+    let end = lines.end;
+    mask_around(text, lines, end).0
 }
 
 /// The masked line at `focus`, cut to a readable length, and the bytes of it to point at.
@@ -323,15 +329,24 @@ pub fn excerpt(text: &str, focus: usize, needle: Option<&str>) -> (String, Range
 
 /// Returns the private values of servers' settings, from anywhere in a text and in straight or curly quotes.
 pub fn secrets(text: &str) -> Vec<Secret> {
-    let mut secrets = quoted_secrets(text);
+    secrets_within(text, 0..text.len())
+}
+
+/// Like [`secrets`], but may leave out those that stand outside `window`.
+pub fn secrets_within(text: &str, window: Range<usize>) -> Vec<Secret> {
+    let mut secrets = quoted_secrets(text, window);
     if let Cow::Owned(straight) = syntax::straightened(text) {
-        secrets.extend(quoted_secrets(&straight));
+        secrets.extend(quoted_secrets(&straight, 0..straight.len()));
     }
     secrets
 }
 
-fn quoted_secrets(text: &str) -> Vec<Secret> {
-    let placed = values(text).filter(|value| value.place.is_some() && value.raw.starts_with('"'));
+fn quoted_secrets(text: &str, window: Range<usize>) -> Vec<Secret> {
+    let span = |value: &Value| text::span(text, value.raw);
+    let in_window = values(text)
+        .skip_while(|value| span(value).end <= window.start)
+        .take_while(|value| span(value).start < window.end);
+    let placed = in_window.filter(|value| value.place.is_some() && value.raw.starts_with('"'));
     let of_value = |value: Value| {
         let content = content(value.raw);
         value::secrets(

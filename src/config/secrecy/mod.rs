@@ -25,7 +25,7 @@ mod vocabulary;
 
 pub use blank::holds_blank;
 pub use free_text::{looks_secret, marked_credentials, suspects};
-pub use json::{excerpt, mask, secrets};
+pub use json::{excerpt, mask, mask_within, secrets, secrets_within};
 pub use known::{Known, Occurrence};
 pub use learning::{secrets_of_command, secrets_of_lines, secrets_of_variable};
 pub use login::logins;

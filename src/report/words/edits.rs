@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::path::Path;
+use std::time::Duration;
 
 use colored::Colorize;
 use similar::{ChangeTag, TextDiff};
@@ -15,7 +16,6 @@ use crate::correlate::author::edits::Settings;
 use crate::report::message;
 use crate::report::redact::Redactor;
 use crate::report::render::wrap::paragraph;
-use std::time::Duration;
 
 /// A longer line is a whole file without line ends, so only the place of the change is shown.
 const LINE_BYTES: usize = 400;
@@ -38,10 +38,13 @@ pub fn change(file: &Path, old: &str, new: &str, redactor: &Redactor) -> String 
         return out + "    the same text, saved as UTF-8 without a byte-order mark\n";
     }
     let first_difference = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
-    let [masked_old, masked_new] = [old, new].map(secrecy::mask);
+    let [in_old, in_new] = text::differing_lines(old, new);
+    let (masked_old, masked_new) =
+        (secrecy::mask_within(old, in_old.clone()), secrecy::mask_within(new, in_new.clone()));
     let [old_lines, new_lines] =
         [&masked_old, &masked_new].map(|text| text.split('\n').collect::<Vec<_>>());
-    let [plain_old, plain_new] = [old, new].map(|text| text.split('\n').collect::<Vec<_>>());
+    let [plain_old, plain_new] =
+        [&old[in_old], &new[in_new]].map(|text| text.split('\n').collect::<Vec<_>>());
     for change in TextDiff::from_slices(&plain_old, &plain_new).iter_all_changes() {
         let (text, line, mark) = match change.tag() {
             ChangeTag::Equal => continue,
