@@ -42,7 +42,13 @@ def prose(words: int) -> str:
     return " ".join(rng.choices(WORDS, k=words))
 
 
-FILLER = [prose(rng.randrange(4, 23)) for _ in range(1000)]
+# Most of a debug log is in these words. The time that `rg` takes depends on them.
+OTHER_BUSINESS = """Invalid regex pattern in hook matcher: {}|Skill prompt: showing "{}" (userFacingName: "{}")|Stream started - received first chunk
+Found 0 hook matchers in settings|Matched 0 unique hooks for query "{}" (0 before deduplication)|executePreToolHooks called for tool: Read
+Writing to temp file: /Users/me/.claude/todos/{}.json.tmp.4711|Renaming /Users/me/.claude.json.tmp.4711 to /Users/me/.claude.json
+File /Users/me/{}/{}.md written atomically|Preserving file permissions: 100644|Getting matching hook commands for PostToolUse with query: Bash
+[API:auth] OAuth token check starting|Hooks: checkForNewResponses returning 0 responses|LSP Diagnostics: Checking registry - 0 pending""".replace("\n", "|").split("|")
+FILLER = [rng.choice(OTHER_BUSINESS).format(prose(1), prose(1)) for _ in range(1000)]
 
 
 def server_log(size: int) -> bytes:
@@ -119,7 +125,7 @@ def debug_log(size: int, about_servers: Iterator[str]) -> bytes:
         at, kind = f"2026-10-15T09:{len(lines) // 60000 % 60:02}:{len(lines) // 1000 % 60:02}.{len(lines) % 1000:03}Z", rng.random()
         if kind < 0.016:
             lines.append(f"{at} {next(about_servers)}\n")
-        elif kind < 0.136:
+        elif kind < 0.136 and lines:
             lines.append(f"    {rng.choice(FILLER)}\n")
         else:
             lines.append(f"{at} [{'ERROR' if kind < 0.151 else 'DEBUG'}] {rng.choice(FILLER)}\n")

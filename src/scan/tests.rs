@@ -97,7 +97,7 @@ proptest! {
     fn no_leap_changes_a_result(log in 0..3usize, runs in runs()) {
         let (name, kinds) = [("debug/a.txt", DEBUG), ("main.log", MAIN), ("mcp-server-a.log", DESKTOP)][log];
         // Each log ends with a run that is sure to be leapt.
-        let ending = [&DEBUG[4..5], &[], &DESKTOP[5..8]][log].iter().copied().chain([kinds[0]; 40]);
+        let ending = [&DEBUG[6..7], &[], &DESKTOP[5..8]][log].iter().copied().chain([kinds[0]; 40]);
         let lines = runs.iter().flat_map(|(kind, times)| std::iter::repeat_n(kinds[kind % kinds.len()], *times));
         let (leapt, _) = compare(name, lines.chain(ending).map(str::to_owned));
         prop_assert!(leapt > 0);
@@ -116,4 +116,14 @@ proptest! {
         let (_, skimmed) = compare("mcp-server-a.log", lines);
         prop_assert!(skimmed > 0);
     }
+}
+
+#[test]
+fn a_remote_fault_keeps_the_address_from_the_line_that_opens_the_transport() {
+    let log = "[DEBUG] MCP server \"a\": Initializing HTTP transport to http://127.0.0.1:81/mcp\n\
+               [ERROR] MCP server \"a\" Connection failed: fetch failed\n";
+    let (summary, _) =
+        read_log(&LogSource::new("debug/a.txt"), Stream::Shared(&mut log.as_bytes()));
+    let fault = &summary.server_logs.values().next().unwrap().faults[0];
+    assert_eq!(fault.remote.as_ref().unwrap().address, Remote::at("127.0.0.1:81").address);
 }

@@ -3,7 +3,7 @@
 //! Each pattern has parts that every match must hold: `no module named {module}` cannot match without
 //! "no module named ". One search finds all such parts in a text. A pattern runs only if it has them all.
 
-use daachorse::DoubleArrayAhoCorasick;
+use daachorse::{DoubleArrayAhoCorasick, DoubleArrayAhoCorasickBuilder};
 use foldhash::HashMap;
 
 use super::matcher::{READ_BYTES, lower_case};
@@ -11,12 +11,15 @@ use super::pattern::{Part, Pattern};
 use super::{Cause, Wording};
 use crate::base::text;
 
+/// The number that an index gives to a [`Part`].
+type PartId = usize;
+
 /// Some wordings, the one that wins first.
 pub struct Index {
-    /// Finds the literals of all parts, each with the number of its part. For thousands of literals,
-    /// daachorse builds and searches twice as fast as aho-corasick.
-    literals: DoubleArrayAhoCorasick<usize>,
-    /// For each part, the places in `entries` of the patterns for which it is the most telling.
+    /// Finds the literals of all parts. For thousands of literals, daachorse builds and searches twice as
+    /// fast as aho-corasick.
+    literals: DoubleArrayAhoCorasick<PartId>,
+    /// For each part, the places in `entries` of the wordings that have it as a pattern's most telling one.
     anchored: Vec<Vec<usize>>,
     entries: Vec<Entry>,
 }
@@ -24,9 +27,23 @@ pub struct Index {
 struct Entry {
     cause: Option<Cause>,
     wording: &'static Wording,
+    patterns: Vec<Guarded>,
+    vetoes: Vec<Guarded>,
+}
+
+/// A pattern, with the parts that a text must hold for it to be run.
+struct Guarded {
     pattern: &'static Pattern,
-    /// The numbers of the parts that a text must hold.
-    parts: Vec<usize>,
+    parts: Vec<PartId>,
+}
+
+impl Guarded {
+    /// `held` is sorted, and lists the parts that `lower` holds.
+    fn matches(&self, lower: &str, held: &[PartId]) -> bool {
+        let is_decided_by_its_part = || self.pattern.is_literal() && !self.parts.is_empty();
+        self.parts.iter().all(|part| held.binary_search(part).is_ok())
+            && (is_decided_by_its_part() || self.pattern.regex().is_match(lower))
+    }
 }
 
 /// A wording that matches, and those of its patterns that do.
@@ -38,28 +55,30 @@ impl Index {
     }
 
     pub fn new(wordings: impl Iterator<Item = (Option<Cause>, &'static Wording)>) -> Index {
-        let mut numbers: HashMap<Part, usize> = HashMap::default();
-        let (mut anchored, mut entries) = (Vec::new(), Vec::new());
-        for (cause, wording) in wordings {
-            for pattern in wording.patterns.keys() {
-                let number_of = |part| {
-                    let next = numbers.len();
-                    *numbers.entry(part).or_insert(next)
-                };
-                let parts: Vec<usize> = pattern.parts().into_iter().map(number_of).collect();
-                anchored.resize(numbers.len(), Vec::new());
-                if let Some(&anchor) = parts.first() {
-                    anchored[anchor].push(entries.len());
-                }
-                entries.push(Entry { cause, wording, pattern, parts });
-            }
+        let mut ids: HashMap<Part, PartId> = HashMap::default();
+        let mut guarded = |pattern: &'static Pattern| {
+            let id_of = |part| {
+                let next = ids.len();
+                *ids.entry(part).or_insert(next)
+            };
+            Guarded { pattern, parts: pattern.parts().into_iter().map(id_of).collect() }
+        };
+        let entry = |(cause, wording): (_, &'static Wording)| Entry {
+            cause,
+            wording,
+            patterns: wording.patterns.keys().map(&mut guarded).collect(),
+            vetoes: wording.unless.iter().map(&mut guarded).collect(),
+        };
+        let entries: Vec<Entry> = wordings.map(entry).collect();
+        let mut anchored = vec![Vec::new(); ids.len()];
+        for (place, entry) in entries.iter().enumerate() {
+            let anchors = entry.patterns.iter().filter_map(|it| it.parts.first());
+            anchors.for_each(|&anchor| anchored[anchor].push(place));
         }
-        let literals = numbers
-            .iter()
-            .flat_map(|(part, &number)| part.iter().map(move |literal| (literal, number)));
+        let literals = ids.iter().flat_map(|(part, &id)| part.iter().map(move |it| (it, id)));
         let literals =
-            DoubleArrayAhoCorasick::with_values(literals).expect("a test builds every index");
-        Index { literals, anchored, entries }
+            DoubleArrayAhoCorasickBuilder::new().use_prefilter(false).build_with_values(literals);
+        Index { literals: literals.expect("a test builds every index"), anchored, entries }
     }
 
     /// The wordings that match a text in lower case, of those that `may_apply`.
@@ -68,43 +87,30 @@ impl Index {
         lower: &str,
         may_apply: impl Fn(&Wording) -> bool,
     ) -> impl Iterator<Item = Hit> {
-        let mut candidates =
-            self.candidates(lower).filter(move |it| may_apply(it.wording)).peekable();
-        std::iter::from_fn(move || {
-            loop {
-                let Entry { cause, wording, .. } = **candidates.peek()?;
-                let of_wording = std::iter::from_fn(|| {
-                    candidates.next_if(|it| std::ptr::eq(it.wording, wording))
-                });
-                let matching: Vec<&Pattern> = of_wording
-                    .map(|entry| entry.pattern)
-                    .filter(|pattern| pattern.is_literal() || pattern.regex().is_match(lower))
-                    .collect();
-                if !matching.is_empty()
-                    && !wording.unless.iter().any(|veto| veto.regex().is_match(lower))
-                {
-                    return Some((cause, wording, matching));
-                }
-            }
+        let held = sorted(self.literals.find_overlapping_iter(lower).map(|found| found.value()));
+        let places = sorted(held.iter().flat_map(|&part| &self.anchored[part]).copied());
+        let candidates = places.into_iter().map(|place| &self.entries[place]);
+        candidates.filter(move |entry| may_apply(entry.wording)).filter_map(move |entry| {
+            let matches = |guarded: &&Guarded| guarded.matches(lower, &held);
+            let matching: Vec<_> =
+                entry.patterns.iter().filter(matches).map(|it| it.pattern).collect();
+            let is_hit = !matching.is_empty() && !entry.vetoes.iter().any(|veto| matches(&veto));
+            is_hit.then_some((entry.cause, entry.wording, matching))
         })
     }
 
     pub fn matches(&self, text: &str) -> bool {
         self.hits(&lower_case(text::start_of(text, READ_BYTES)), |_| true).next().is_some()
     }
+}
 
-    /// The entries of which a text holds every part, in their order.
-    fn candidates(&self, lower: &str) -> impl Iterator<Item = &Entry> + use<'_> {
-        let mut is_held = vec![false; self.anchored.len()];
-        let mut places = Vec::new();
-        for found in self.literals.find_overlapping_iter(lower) {
-            let part = found.value();
-            if !std::mem::replace(&mut is_held[part], true) {
-                places.extend_from_slice(&self.anchored[part]);
-            }
-        }
-        places.sort_unstable();
-        let entries = places.into_iter().map(|place| &self.entries[place]);
-        entries.filter(move |entry| entry.parts.iter().all(|&part| is_held[part]))
-    }
+/// The numbers in rising order, without repeats.
+fn sorted(numbers: impl Iterator<Item = usize>) -> Vec<usize> {
+    /// Room for the numbers of most lines, so that the list seldom grows.
+    const USUAL: usize = 32;
+    let mut sorted = Vec::with_capacity(USUAL);
+    sorted.extend(numbers);
+    sorted.sort_unstable();
+    sorted.dedup();
+    sorted
 }

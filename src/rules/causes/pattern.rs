@@ -83,10 +83,11 @@ impl Pattern {
     pub fn parts(&self) -> Vec<Part> {
         let mut parts = required_parts(&self.source);
         parts.sort_by_cached_key(|part| Reverse(worth(part)));
-        let others = parts.split_off(1);
         let is_rare = |literal: &String| literal.len() > 2 || literal.contains(['%', '$', '`']);
-        parts.extend(others.into_iter().filter(|part| part.iter().all(is_rare)));
-        parts
+        let is_useful = |(rank, part): &(usize, Part)| {
+            (*rank == 0 && shortest(part) > 1) || part.iter().all(is_rare)
+        };
+        parts.into_iter().enumerate().filter(is_useful).map(|(_, part)| part).collect()
     }
 }
 
@@ -101,6 +102,33 @@ fn worth(part: &Part) -> (bool, usize) {
 
 /// The parts of an expression that are literals or choices of literals, and that must occur.
 fn required_parts(source: &str) -> Vec<Part> {
+    match branches(source)[..] {
+        [only] => parts_of_branch(only),
+        ref several => vec![one_part_of_each(several)],
+    }
+}
+
+/// Splits an expression at each `|` that is outside every group.
+fn branches(source: &str) -> Vec<&str> {
+    let (mut branches, mut start, mut at) = (Vec::new(), 0, 0);
+    while at < source.len() {
+        if source[at..].starts_with('|') {
+            branches.push(&source[start..at]);
+            start = at + 1;
+        }
+        at += atom_length(&source[at..]);
+    }
+    branches.push(&source[start..]);
+    branches
+}
+
+/// A text that matches any of the branches holds the most telling part of that branch.
+fn one_part_of_each(branches: &[&str]) -> Part {
+    let most_telling = |branch: &&str| parts_of_branch(branch).into_iter().max_by_key(worth);
+    branches.iter().filter_map(most_telling).flatten().collect()
+}
+
+fn parts_of_branch(source: &str) -> Vec<Part> {
     let (mut parts, mut run, mut rest) = (Vec::new(), String::new(), source);
     while !rest.is_empty() {
         let (atom, after) = rest.split_at(atom_length(rest));
@@ -142,33 +170,21 @@ fn atom_length(text: &str) -> usize {
 }
 
 fn literal(atom: &str) -> Option<char> {
-    match *atom.chars().collect::<Vec<_>>() {
-        [character] if !".*+?^$|".contains(character) => Some(character),
-        ['\\', mark] if mark.is_ascii_punctuation() => Some(mark),
+    let mut characters = atom.chars();
+    match [characters.next(), characters.next(), characters.next()] {
+        [Some(character), None, _] if !".*+?^$|".contains(character) => Some(character),
+        [Some('\\'), Some(mark), None] if mark.is_ascii_punctuation() => Some(mark),
         _ => None,
     }
 }
 
 /// The words of a list, or the most telling part of each branch of a group.
 fn choices(atom: &str) -> Option<Part> {
-    let Some(mut rest) = atom.strip_prefix("(?:").and_then(|inside| inside.strip_suffix(')'))
-    else {
-        return words()
-            .get(atom.strip_prefix(['<', '{'])?.trim_end_matches(['>', '}']))
-            .filter(|_| atom != "{variable}")
-            .cloned();
-    };
-    let mut branches = vec![String::new()];
-    while !rest.is_empty() {
-        let (atom, after) = rest.split_at(atom_length(rest));
-        match branches.last_mut() {
-            Some(branch) if atom != "|" => branch.push_str(atom),
-            _ => branches.push(String::new()),
-        }
-        rest = after;
+    if let Some(inside) = atom.strip_prefix("(?:").and_then(|rest| rest.strip_suffix(')')) {
+        return Some(one_part_of_each(&branches(inside)));
     }
-    let most_telling = |branch: &String| required_parts(branch).into_iter().max_by_key(worth);
-    Some(branches.iter().filter_map(most_telling).flatten().collect())
+    let list = atom.strip_prefix(['<', '{'])?.trim_end_matches(['>', '}']);
+    words().get(list).filter(|_| atom != "{variable}").cloned()
 }
 
 impl Ord for Pattern {

@@ -44,10 +44,11 @@ fn every_pattern_is_short_in_lower_case_and_has_an_anchor() {
     for (cause, wording) in all(|file| &file.wordings) {
         assert!(!wording.patterns.is_empty(), "{cause} {}", wording.name);
         for pattern in wording.patterns.keys() {
-            let (source, anchors) = (pattern.source.replace(r"\W", ""), pattern.parts().remove(0));
+            let (source, anchors) =
+                (pattern.source.replace(r"\W", ""), pattern.parts().into_iter().next());
             if source.len() > 110
                 || source != source.to_lowercase()
-                || anchors.iter().any(|it| it.len() < 2)
+                || anchors.as_ref().is_none_or(|part| part.iter().any(|it| it.len() < 2))
             {
                 wrong.push(format!("{cause}: {source} {anchors:?}"));
             }

@@ -264,13 +264,13 @@ impl Fold {
             // After the handshake, other errors are harmless: a tool's own text, or a dropped idle stream.
             return;
         }
-        self.launch.complaint =
-            Suspect::better(self.launch.complaint.take(), Some(suspect.clone()));
         if self.is_connected() {
             // The host recovers from stray output, so it is only a possible fault unless a failure follows.
-            let fault = self.fault(Cause::StdoutPollution, Step::Run, Some(suspect), line);
+            let mut fault = self.fault(Cause::StdoutPollution, Step::Run, None, line);
+            suspect.explain(&mut fault);
             self.record(fault.with_certainty(Certainty::Possible));
         }
+        self.launch.complaint = Suspect::better(self.launch.complaint.take(), Some(suspect));
     }
 
     fn hold(&mut self, line: LineRef) {

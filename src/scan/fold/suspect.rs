@@ -54,14 +54,16 @@ impl Suspect {
     }
 
     /// Makes this line the fault's first quote. If the line names a cause, the fault takes that cause.
-    pub fn explain(self, fault: &mut Fault) {
+    pub fn explain(&self, fault: &mut Fault) {
         if self.names_a_cause() || self.clue.cause == fault.cause {
             (fault.cause, fault.wording) = (self.clue.cause, Some(self.clue.wording));
             fault.names.clone_from(&self.clue.names);
             fault.details.clone_from(&self.clue.details);
         }
-        fault.quotes.retain(|line| *line != self.line);
-        fault.quotes.insert(0, self.line);
+        if fault.quotes.first() != Some(&self.line) {
+            fault.quotes.retain(|line| *line != self.line);
+            fault.quotes.insert(0, self.line.clone());
+        }
     }
 
     pub fn is_decisive(&self) -> bool {

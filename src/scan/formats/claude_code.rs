@@ -89,7 +89,7 @@ fn tool_and_outcome(text: &[u8]) -> Option<(ToolId, &[u8])> {
 
 pub fn read(entry: &LogEntry, exchanges: &mut Exchanges, out: &mut Events) {
     let text = entry.text;
-    if entry.server == Some(EDITOR_LINK) || read_progress(text, out) {
+    if entry.server == Some(EDITOR_LINK) {
         return;
     }
     if opens(text, STDERR) {
@@ -100,13 +100,13 @@ pub fn read(entry: &LogEntry, exchanges: &mut Exchanges, out: &mut Events) {
         }
     } else if let Some(remote) = route(entry, exchanges) {
         out.bare(Event::Remote(remote));
-    } else if entry.kind == EntryKind::Alarm
-        || is_failure(text)
-        || opens(text, COMPLAINTS)
-        || may_be_notice(text)
-    {
+    } else if !read_progress(text, out) && may_be_trouble(entry) {
         read_trouble(entry, out);
     }
+}
+
+fn may_be_trouble(&LogEntry { kind, text, .. }: &LogEntry) -> bool {
+    kind == EntryKind::Alarm || is_failure(text) || opens(text, COMPLAINTS) || may_be_notice(text)
 }
 
 /// Reads the URL and the proxy from the lines that Claude Code logs before it connects.

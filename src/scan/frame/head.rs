@@ -15,7 +15,7 @@ pub struct Head<'a> {
 
 /// Parses a leading `[level] `. Returns the entry's kind, whether the level is in capitals (as Claude
 /// Code writes it), and the rest of the text.
-#[inline]
+#[inline(always)]
 fn level(text: &[u8]) -> Option<(EntryKind, bool, &[u8])> {
     let (kind, length) = match text {
         [b'[', b'i', b'n', b'f', b'o', b']', ..] | [b'[', b'I', b'N', b'F', b'O', b']', ..] => {
