@@ -15,7 +15,7 @@ fn variable(name: &str) -> String {
 fn tool(name: &str) -> Value {
     let schema =
         if variable("DEMO_QUIRK") == "schema" { json!({}) } else { json!({ "type": "object" }) };
-    json!({ "name": name, "inputSchema": schema, "annotations": { "readOnlyHint": true } })
+    json!({ "name": name, "inputSchema": schema, "annotations": { "readOnlyHint": variable("DEMO_QUIRK") != "writes" } })
 }
 
 fn result(request: &Value, quirk: &str) -> Option<Value> {

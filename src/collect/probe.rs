@@ -65,6 +65,8 @@ pub struct Probed {
     pub passed: Option<ProbeStep>,
     /// The number of processes that were started, or of connections that were opened.
     pub launches: usize,
+    /// A tool was called, whatever came of it.
+    pub was_called: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -88,6 +90,7 @@ impl Probed {
             caveats: Vec::new(),
             passed: None,
             launches: 0,
+            was_called: false,
         }
     }
 
@@ -160,6 +163,8 @@ pub enum Caveat {
     },
     /// `--compare` would have to repeat a call that may change something.
     CallNotRepeated,
+    /// The tool may change something, and the user did not list the hosts to call it under.
+    CalledUnderAnotherHost,
     FailsInShellToo,
     /// A later launch as the host makes it worked.
     WorksNow,
@@ -175,6 +180,11 @@ pub enum Caveat {
 impl Caveat {
     /// Whether it keeps the verdict from being healthy.
     fn is_gap(&self) -> bool {
-        !matches!(self, Caveat::Reconstructed { .. } | Caveat::NothingCalled(_))
+        !matches!(
+            self,
+            Caveat::Reconstructed { .. }
+                | Caveat::NothingCalled(_)
+                | Caveat::CalledUnderAnotherHost
+        )
     }
 }

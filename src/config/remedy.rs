@@ -63,6 +63,8 @@ pub enum Change {
     JoinDoubled(&'static str),
     /// A key of the entry itself that is meant as a variable.
     MoveIntoEnv(String),
+    /// The argument at this index is `-e`, and the next is the `NAME=value` that is meant as a variable.
+    MoveOptionIntoEnv(usize),
     /// A variable under `env`, and its right name.
     RenameVariable(String, String),
     RemoveArguments(Range<usize>),

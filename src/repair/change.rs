@@ -56,6 +56,13 @@ pub fn edits_of(server: &Server, change: &Change) -> Option<Vec<Edit>> {
                 Edit::Remove(vec![name.clone()]),
             ]);
         }
+        Change::MoveOptionIntoEnv(index) => {
+            let (name, value) = server.field(&Part::Argument(index + 1))?.value.split_once('=')?;
+            let removal = edits_of(server, &Change::RemoveArguments(*index..index + 2))?;
+            return Some(
+                [vec![set(&Part::Env(name.to_owned()), value.to_owned())], removal].concat(),
+            );
+        }
         Change::Remove(slot) => Edit::Remove(keys_of(slot)),
         Change::InsertArguments(index, words) => {
             Edit::Insert(vec!["args".to_owned()], *index, words.clone())

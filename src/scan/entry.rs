@@ -31,6 +31,8 @@ pub enum EntryKind {
     Url,
     /// A tool's result, as a transcript shows it.
     ToolResult,
+    /// The error that `claude mcp add` printed about its own command line.
+    RefusedAdd,
     /// Any other line of a paste.
     Loose,
 }

@@ -298,6 +298,19 @@ fn a_plugin_is_tried_as_each_host_would_start_it() {
 }
 
 #[test]
+fn a_tool_that_may_write_is_called_under_several_hosts_only_if_they_are_named() {
+    let sandbox = Sandbox::in_project();
+    sandbox.write("proj/.claude-plugin/plugin.json", r#"{"name":"tools"}"#);
+    sandbox.write("proj/.mcp.json", config(demo("writes", "demo-token")));
+    let calls = |hosts: &[&str]| {
+        let arguments =
+            [&["probe", "--plugin", ".", "--call", "whoami", "--format", "json"], hosts].concat();
+        sandbox.run_here(&[], &arguments).out.matches("\"call-succeeded\"").count()
+    };
+    assert_eq!((calls(&[]), calls(&["--host", "claude-code,cowork-local"])), (1, 2));
+}
+
+#[test]
 fn a_call_that_succeeds_outranks_a_predicted_placeholder() {
     let mut entry = demo("none", "demo-token");
     entry["env"]["OTHER_API_KEY"] = "<your key>".into();

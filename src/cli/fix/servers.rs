@@ -1,5 +1,7 @@
 //! Takes the faulty servers one by one: first the edits that the evidence determines, then a trial.
 
+use std::collections::BTreeMap;
+
 use super::mode::Mode;
 use super::outcome::Results;
 use super::propose::{Proposal, Proposer, Target};
@@ -22,8 +24,7 @@ pub fn mend_each(
     if options.call.is_some() && to_visit(proposer, &agreed).len() > 1 {
         return Err("--call is for one server; name it with --server".to_owned());
     }
-    // On a terminal, the user is asked once, when the first trial is due.
-    let mut may_try = (is_trial_ordered || proposer.mode != Mode::Ask).then_some(is_trial_ordered);
+    let mut permissions = Permissions::new(proposer.mode, is_trial_ordered);
     let (mut visited, mut results) = (Vec::new(), Results::new());
     loop {
         let mut due = to_visit(proposer, &agreed);
@@ -32,12 +33,12 @@ pub fn mend_each(
         let before = agreed.edits.clone();
         agreed = proposer.offer_edits(agreed, Some(&target))?;
         let started = to_start(&agreed, &target);
-        visited.extend([target].into_iter().chain(started.clone()));
-        if let Some(target) = started
-            && *may_try.get_or_insert_with(|| is_trial_wanted(&agreed, &due))
+        visited.extend([target.clone()].into_iter().chain(started.clone()));
+        if let Some(started) = started
+            && permissions.allow(&target, &due, |servers| is_trial_wanted(&agreed, servers))
         {
-            let server = (target.name.clone(), target.app);
-            let (kept, reached) = Trial::new(proposer, target, options.clone()).run(agreed)?;
+            let server = (started.name.clone(), started.app);
+            let (kept, reached) = Trial::new(proposer, started, options.clone()).run(agreed)?;
             agreed = kept.unwrap_or_else(|| proposer.judge(before));
             results.extend(reached.map(|stage| (server, Some(stage))));
         }
@@ -76,6 +77,45 @@ fn to_start(agreed: &Proposal, target: &Target) -> Option<Target> {
     agreed.case.inventory.declared.servers.iter().any(can_start).then_some(target)
 }
 
+/// Which servers a trial may start.
+enum Permissions {
+    /// The options decide for all servers.
+    ForAll(bool),
+    /// The user's answer for each server that a question has named.
+    Asked(BTreeMap<Target, bool>),
+}
+
+impl Permissions {
+    fn new(mode: Mode, is_trial_ordered: bool) -> Permissions {
+        if mode == Mode::Ask && !is_trial_ordered {
+            Permissions::Asked(BTreeMap::new())
+        } else {
+            Permissions::ForAll(is_trial_ordered)
+        }
+    }
+
+    /// One question covers all servers that are `due`. A server that a later edit brings in gets its own.
+    fn allow(
+        &mut self,
+        target: &Target,
+        due: &[Target],
+        ask: impl FnOnce(&[Target]) -> bool,
+    ) -> bool {
+        let answers = match self {
+            Permissions::ForAll(answer) => return *answer,
+            Permissions::Asked(answers) => answers,
+        };
+        if let Some(&answer) = answers.get(target) {
+            return answer;
+        }
+        let unasked: Vec<Target> =
+            due.iter().filter(|it| !answers.contains_key(it)).cloned().collect();
+        let answer = ask(&unasked);
+        answers.extend(unasked.into_iter().map(|it| (it, answer)));
+        answer
+    }
+}
+
 fn is_trial_wanted(agreed: &Proposal, servers: &[Target]) -> bool {
     let names =
         text::distinct(servers.iter().map(|it| agreed.redactor.show(&message::name(&it.name))));
@@ -84,4 +124,23 @@ fn is_trial_wanted(agreed: &Proposal, servers: &[Target]) -> bool {
         text::list(names)
     );
     prompt::confirm(&question, true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_yes_covers_only_the_servers_that_its_question_named() {
+        let [a, b, later] = ["a", "b", "later"].map(|name| Target {
+            name: name.to_owned(),
+            app: App::ClaudeCode,
+            plugin: None,
+        });
+        let mut permissions = Permissions::new(Mode::Ask, false);
+        assert!(permissions.allow(&a, &[a.clone(), b.clone()], |named| named.len() == 2));
+        let due = [b.clone(), later.clone()];
+        assert!(permissions.allow(&b, &due, |_| false));
+        assert!(!permissions.allow(&later, &due, |named| named != &due[1..]));
+    }
 }

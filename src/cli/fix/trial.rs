@@ -61,7 +61,10 @@ impl<'a, 'b> Trial<'a, 'b> {
             }
             match self.past_one_fault(&current)? {
                 Some(next) => current = next,
-                None => return self.conclude(current),
+                None if current.attempt.faults.is_empty() => {
+                    return self.conclude_without_fault(&current);
+                }
+                None => return self.conclude_with_faults(current),
             }
         }
     }
@@ -95,7 +98,7 @@ impl<'a, 'b> Trial<'a, 'b> {
     }
 
     fn learn_from_logs(&mut self, proposal: &Proposal) {
-        let diagnosis = Diagnosis::of(&proposal.case, &self.proposer.context.common.filter());
+        let diagnosis = self.diagnosis_of(proposal);
         let Some(logged) = self.in_logs(&diagnosis) else { return };
         let version = logged.subject.server_logs.iter().find_map(|(_, log)| log.version());
         self.background.last_version = version.map(str::to_owned);
@@ -201,43 +204,60 @@ impl<'a, 'b> Trial<'a, 'b> {
         Some(())
     }
 
-    fn conclude(&self, last: Tried) -> Result<(Option<Proposal>, Option<Stage>), String> {
-        let (reached, proof) = (last.attempt.reached(), self.proof(&last.proposal));
-        let diagnosis = Diagnosis::of(&last.proposal.case, &self.proposer.context.common.filter());
+    fn diagnosis_of<'c>(&self, proposal: &'c Proposal) -> Diagnosis<'c> {
+        Diagnosis::of(&proposal.case, &self.proposer.context.common.filter())
+    }
+
+    /// Keeps the edits, and records the logged faults that the last attempt has disproved.
+    fn conclude_without_fault(
+        &self,
+        last: &Tried,
+    ) -> Result<(Option<Proposal>, Option<Stage>), String> {
+        self.print("\n")?;
+        let (reached, diagnosis) = (last.attempt.reached(), self.diagnosis_of(&last.proposal));
         let logged = self.in_logs(&diagnosis);
-        let has_logged_fault = logged.is_some_and(|each| each.faults().any(Finding::needs_mending));
-        if last.attempt.faults.is_empty() {
-            self.print("\n")?;
-            let mut edits = last.proposal.edits.clone();
-            let Some(proof) = proof else {
-                // With no edit, a start from here does not outweigh the host's own log.
-                return Ok((
-                    None,
-                    Some(reached).filter(|it| !has_logged_fault && *it >= Stage::Connected),
-                ));
-            };
-            if let Some(each) = logged {
-                let disproved = each.faults().filter(|found| found.stage_of_proof() <= reached);
-                edits.run.mends.extend(disproved.flat_map(|found| mended_with(each, found)));
-            }
-            return Ok((Some(self.proposer.judge(edits)), Some(reached).filter(|it| *it >= proof)));
+        let Some(proof) = self.proof(&last.proposal) else {
+            // With no edit, a start from here does not outweigh the host's own log.
+            let has_logged_fault =
+                logged.is_some_and(|each| each.faults().any(Finding::needs_mending));
+            return Ok((
+                None,
+                Some(reached).filter(|it| !has_logged_fault && *it >= Stage::Connected),
+            ));
+        };
+        let mut edits = last.proposal.edits.clone();
+        if let Some(each) = logged {
+            let disproved = each.faults().filter(|found| found.stage_of_proof() <= reached);
+            edits.run.mends.extend(disproved.flat_map(|found| mended_with(each, found)));
         }
-        let is_kept = proof.is_some_and(|proof| reached >= proof);
+        Ok((Some(self.proposer.judge(edits)), Some(reached).filter(|it| *it >= proof)))
+    }
+
+    /// Keeps the edits only if the server got past the step that they were for.
+    fn conclude_with_faults(
+        &self,
+        last: Tried,
+    ) -> Result<(Option<Proposal>, Option<Stage>), String> {
+        let proof = self.proof(&last.proposal);
+        let is_kept = proof.is_some_and(|proof| last.attempt.reached() >= proof);
         if proof.is_some() && !is_kept {
             self.print(&report::edits::left(
                 "no edit got it past the step that fails, so none is made",
             ))?;
         }
-        // A fault that the logs or the config show too is printed when the run ends.
-        let is_told_later = |(key, _): &FaultKey| {
-            proof.is_none()
-                && logged.is_some_and(|each| each.faults().any(|found| found.cause() == key.cause))
-        };
-        if !last.attempt.faults.iter().all(is_told_later) {
+        if proof.is_some() || !self.are_faults_known(&last) {
             self.print(&format!("\nThe trial ended at this:\n\n{}", findings_of(&last)))?;
         }
-        drop(diagnosis);
         Ok((is_kept.then_some(last.proposal), Some(Stage::Failed)))
+    }
+
+    /// Whether the logs or the config show all of an attempt's faults. Those are printed when the run ends.
+    fn are_faults_known(&self, last: &Tried) -> bool {
+        let diagnosis = self.diagnosis_of(&last.proposal);
+        let known = self.in_logs(&diagnosis);
+        last.attempt.faults.iter().all(|(key, _)| {
+            known.is_some_and(|each| each.faults().any(|found| found.cause() == key.cause))
+        })
     }
 }
 

@@ -67,9 +67,8 @@ fn named<'a>(case: &'a Case, name: &str, host: Option<Host>) -> Result<Vec<&'a S
 
 fn unknown(case: &Case, name: &str) -> String {
     let declared = &case.inventory.declared;
-    let mut names = text::distinct(declared.servers.iter().map(|server| server.name.as_str()));
-    names.sort_by_key(|known| strsim::damerau_levenshtein(known, name));
-    names.truncate(SUGGESTED_NAMES);
+    let names = text::distinct(declared.servers.iter().map(|server| server.name.as_str()));
+    let names = text::nearest(names, name, SUGGESTED_NAMES);
     if claude_code::is_hosted(name) {
         format!(
             "{name} is a hosted connector, which is reached from Anthropic's cloud and cannot be probed from here"

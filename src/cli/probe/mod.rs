@@ -11,7 +11,7 @@ pub use start::start_all;
 
 use super::common::Format;
 use super::context::Context;
-use super::exit::CommandResult;
+use super::exit::{CommandResult, Exit};
 use super::prompt;
 use crate::base::text;
 use crate::collect::{Case, FailedCall, Plugins, WhichLogs};
@@ -63,7 +63,7 @@ impl StepArguments {
             .filter(Value::is_object)
             .ok_or("--args takes a JSON object, such as '{\"id\": 1}'")?;
         Ok(Options {
-            call: self.call.clone().map(|tool| Call { tool, arguments }),
+            call: self.call.clone().map(|tool| Call { tool, arguments, is_repeat: false }),
             compare: false,
             timeout: self.timeout.map(Duration::from_secs),
         })
@@ -96,15 +96,7 @@ pub fn run(context: Context, arguments: &Arguments) -> CommandResult {
             "\nNothing was started. Choose one with `mcpwhy probe NAME`, or all with --all.\n";
         return context.print(if context.common.format == Format::Text { hint } else { "" }, exit);
     }
-    let probe_each = |options: &Options| -> Result<_, String> {
-        let each = arguments
-            .hosts()
-            .into_iter()
-            .map(|host| probe_as(host, context, arguments, &names, options));
-        let (reports, mut tools): (Vec<_>, Vec<_>) = each.collect::<Result<_, _>>()?;
-        let report = report::of_probes(reports).ok_or("there is no host to probe for")?;
-        Ok((context.show(&report)?, tools.pop().flatten()))
-    };
+    let probe_each = |options: &Options| probe_as_each_host(context, arguments, &names, options);
     match probe_each(&options)? {
         (_, Some((tool, shown)))
             if context.common.format == Format::Text && is_call_wanted(&shown) =>
@@ -118,13 +110,40 @@ pub fn run(context: Context, arguments: &Arguments) -> CommandResult {
 /// A tool that is harmless to call: its name, and that name as it may be shown.
 type HarmlessTool = (String, String);
 
+/// Shows one report for all hosts. Also returns a tool that would test the key.
+fn probe_as_each_host(
+    context: Context,
+    arguments: &Arguments,
+    names: &[&str],
+    options: &Options,
+) -> Result<(Exit, Option<HarmlessTool>), String> {
+    let (mut reports, mut options, mut harmless) = (Vec::new(), options.clone(), None);
+    for host in arguments.hosts() {
+        let outcome = probe_as(host, context, arguments, names, &options)?;
+        if let Some(call) = options.call.as_mut().filter(|_| arguments.hosts.is_empty()) {
+            call.is_repeat |= outcome.has_called;
+        }
+        reports.push(outcome.report);
+        harmless = outcome.harmless;
+    }
+    let report = report::of_probes(reports).ok_or("there is no host to probe for")?;
+    Ok((context.show(&report)?, harmless))
+}
+
+/// What came of a probe as one host.
+struct Outcome {
+    report: Redacted<Report>,
+    harmless: Option<HarmlessTool>,
+    has_called: bool,
+}
+
 fn probe_as(
     host: Option<Host>,
     context: Context,
     arguments: &Arguments,
     names: &[&str],
     options: &Options,
-) -> Result<(Redacted<Report>, Option<HarmlessTool>), String> {
+) -> Result<Outcome, String> {
     let reads_calls = arguments.plugin.is_none();
     let mut case =
         context.gather(&[], if reads_calls { WhichLogs::All } else { WhichLogs::Desktop })?;
@@ -144,10 +163,15 @@ fn probe_as(
     case.probe.iter_mut().for_each(|probe| probe.recall(&failed_calls, options.tool()));
     prepare(&mut case, &Filter::default());
     let diagnosis = Diagnosis::of(&case, &Filter::default());
-    let tool = diagnosis
+    let harmless = diagnosis
         .tool_to_test_the_key(&case)
         .map(|tool| (tool.clone(), redactor.show(&message::name(tool))));
-    Ok((report::of_diagnosis(&case, &diagnosis, &redactor, None), tool))
+    let has_called = case.probe.iter().flat_map(|probe| &probe.servers).any(|it| it.was_called);
+    Ok(Outcome {
+        report: report::of_diagnosis(&case, &diagnosis, &redactor, None),
+        harmless,
+        has_called,
+    })
 }
 
 fn failed_calls(case: &mut Case) -> Vec<FailedCall> {

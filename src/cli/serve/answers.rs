@@ -10,8 +10,8 @@ use crate::rules::causes::Cause;
 
 /// An error lists at most this many of the names that exist.
 const NEAR_NAMES: usize = 8;
-/// Only this much of an unknown name is compared, since its sender chooses its length.
-const COMPARED_BYTES: usize = 100;
+/// A server's name is shown up to this length.
+const NAME_BYTES: usize = 200;
 
 pub fn diagnose(machine: &Machine, server: Option<String>) -> Result<String, String> {
     let options = ScanOptions {
@@ -34,7 +34,7 @@ pub fn diagnose(machine: &Machine, server: Option<String>) -> Result<String, Str
         (Some(Unmatched::Server(names)), Some(wanted)) => {
             let shown = names
                 .iter()
-                .map(|name| text::shortened(&redactor.show(&message::name(name)), COMPARED_BYTES));
+                .map(|name| text::shortened(&redactor.show(&message::name(name)), NAME_BYTES));
             Err(unknown("server", wanted, shown.collect()))
         }
         _ => Ok(briefing::of_diagnosis(&case, &diagnosis, &redactor)),
@@ -52,11 +52,8 @@ pub fn explain(id: &str) -> Result<String, String> {
     }
 }
 
-fn unknown(noun: &str, wanted: &str, mut known: Vec<String>) -> String {
-    known.sort_by_cached_key(|name| {
-        strsim::damerau_levenshtein(name, text::start_of(wanted, COMPARED_BYTES))
-    });
-    known.truncate(NEAR_NAMES);
+fn unknown(noun: &str, wanted: &str, known: Vec<String>) -> String {
+    let known = text::nearest(known, wanted, NEAR_NAMES);
     if known.is_empty() {
         return format!("There is no {noun} of that name, and no other was found.");
     }

@@ -3,11 +3,11 @@
 
 use super::recast;
 use crate::base::text::pattern;
-use crate::config::runner::WordKind;
+use crate::config::runner::{WordKind, is_identifier};
 use crate::config::secrecy::is_credential;
 use crate::config::{Change, Field, Json, KeySent, Part, Remedy, Server, Slot};
 use crate::correlate::problem::Problem;
-use crate::rules::causes::{Cause, KnownWording, Situation};
+use crate::rules::causes::{Cause, Detail, KnownWording, Situation};
 use crate::rules::hosts::CommandLine;
 
 /// The logged problem as the mistake in the entry that explains it, if there is one.
@@ -15,6 +15,9 @@ pub fn explained(server: &Server, problem: &Problem) -> Option<Problem> {
     use Cause::*;
     if problem.cause() == PathNotFound {
         return paths_in_one_argument(server, problem);
+    }
+    if problem.is_worded_as(KnownWording::BadArgument) {
+        return refused_env_option(server, problem);
     }
     let checks = [
         under_another_key,
@@ -72,14 +75,40 @@ fn beside_command(server: &Server, problem: &Problem) -> Option<Problem> {
 
 /// As `claude mcp add NAME -- PROGRAM -e KEY=VALUE` leaves it.
 fn among_arguments(server: &Server, problem: &Problem) -> Option<Problem> {
-    let words: Vec<(&Field, WordKind)> = server.words().collect();
-    // Before the server's own name, a program such as `env` may read them.
-    let own =
-        words.iter().rev().take_while(|(_, kind)| matches!(kind, WordKind::Value | WordKind::Flag));
-    let assigned = own.filter_map(|(word, _)| Some(word.value.split_once('=')?.0.to_owned()));
+    let assigned = own_arguments(server)
+        .into_iter()
+        .filter_map(|word| Some(word.value.split_once('=')?.0.to_owned()));
     let variables: Vec<String> = assigned.filter(|name| problem.variables.contains(name)).collect();
     (!variables.is_empty())
         .then(|| Problem { variables, ..recast(problem, Situation::VariableAmongArguments) })
+}
+
+/// The server refuses the `-e` of that same mistake. To drop it would lose the variable.
+fn refused_env_option(server: &Server, problem: &Problem) -> Option<Problem> {
+    let flag = problem.detail(Detail::Flag).filter(|flag| ["-e", "--env"].contains(flag))?;
+    let is_new_variable = |word: &Field| {
+        word.value
+            .split_once('=')
+            .is_some_and(|(name, _)| is_identifier(name) && !server.sets_env(name))
+    };
+    let move_of = |pair: &[&Field]| match pair[0].part {
+        Part::Argument(index) if pair[0].value == flag && is_new_variable(pair[1]) => {
+            Some(Change::MoveOptionIntoEnv(index))
+        }
+        _ => None,
+    };
+    // The last goes first, so that the places of the others stay the same.
+    let changes: Vec<Change> = own_arguments(server).windows(2).rev().filter_map(move_of).collect();
+    let found = recast(problem, Situation::EnvOptionAmongArguments { flag: flag.into() });
+    (!changes.is_empty()).then_some(Problem { remedy: Some(Remedy::Entry(changes)), ..found })
+}
+
+/// The arguments after the server's own name. Those before it are read by a program such as `env` or docker.
+fn own_arguments(server: &Server) -> Vec<&Field> {
+    let words: Vec<(&Field, WordKind)> = server.words().collect();
+    let name =
+        words.iter().rposition(|(_, kind)| !matches!(kind, WordKind::Value | WordKind::Flag));
+    words[name.map_or(0, |at| at + 1)..].iter().map(|(word, _)| *word).collect()
 }
 
 fn in_env_of_remote(server: &Server, problem: &Problem) -> Option<Problem> {

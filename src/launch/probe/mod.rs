@@ -39,11 +39,13 @@ use crate::scan::Summary;
 pub struct Call {
     pub tool: String,
     pub arguments: Value,
+    /// The call was made under another host already, so only a read-only tool is called again.
+    pub is_repeat: bool,
 }
 
 impl Call {
     pub fn without_arguments(tool: String) -> Call {
-        Call { tool, arguments: serde_json::json!({}) }
+        Call { tool, arguments: serde_json::json!({}), is_repeat: false }
     }
 }
 

@@ -7,13 +7,13 @@ use crate::config::{Address, Change, Field, Part, Server, is_url, remedy};
 use crate::correlate::plan::Consent;
 use crate::correlate::problem::Problem;
 use crate::rules::causes::Cause;
+use crate::rules::hosts::CommandLine;
 
 pub(super) fn on_same_origin(server: &Server, problem: &Problem) -> Vec<Guess> {
     let is_address = |field: &&Field| {
         matches!(field.part, Part::Url | Part::Argument(_)) && is_url(&field.value)
     };
-    let is_servers_own =
-        server.is_remote() || server.endpoint().iter().any(|word| word.contains("mcp-remote"));
+    let is_servers_own = server.is_remote() || CommandLine::of(server).is_bridge();
     let Some(field) = server
         .fields
         .iter()

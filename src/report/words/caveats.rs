@@ -94,6 +94,9 @@ pub fn caveat(caveat: &Caveat, server: &str, case: &Case) -> Message {
         Caveat::CallFailed { .. } => message!(
             "The call failed in a way that may be about its arguments, so the key is untested. Try other --args, or another tool."
         ),
+        Caveat::CalledUnderAnotherHost => message!(
+            "The tool is not marked as read-only, so it was called only once, and calls under the other hosts are untested. To call it under each, name the hosts with --host."
+        ),
         Caveat::CallNotRepeated => message!(
             "--compare would repeat the call, and does that only for a tool that is marked as read-only."
         ),

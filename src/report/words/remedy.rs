@@ -102,7 +102,11 @@ impl Writer<'_> {
             Change::RenameKey(old, new) => self.say(message!("rename {old} to {new}", old = quoted(old), new = quoted(new))),
 Change::JoinDoubled(key) => format!("move all that the two \"{key}\" objects hold into one"),
 Change::MoveIntoEnv(key) => self.say(message!("move {key} into \"env\"", key = quoted(key))),
-Change::RenameVariable(old, new) => self.say(message!("rename {old} under \"env\" to {new}", old = quoted(old), new = quoted(new))),
+Change::MoveOptionIntoEnv(index) => {
+                let assignment = server.field(&Part::Argument(index + 1)).and_then(|it| it.value.split_once('='));
+                self.say(message!("move the variable {key} from \"args\" into \"env\", dropping the option before it", key = quoted(assignment.map_or("", |(key, _)| key))))
+            }
+            Change::RenameVariable(old, new) => self.say(message!("rename {old} under \"env\" to {new}", old = quoted(old), new = quoted(new))),
 Change::RemoveArguments(range) => {
 let words = range.clone().filter_map(|index| server.field(&Part::Argument(index)));
 let words: Vec<String> = words.map(|field| self.value(server, &field.part, &field.value)).collect();

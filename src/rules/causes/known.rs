@@ -19,6 +19,8 @@ macro_rules! known_wordings {
 }
 
 known_wordings! {
+    /// `claude mcp add` could not read its own command line.
+    AddRefused = ConfigInvalid "add-refused",
     /// A server refused one of its arguments.
     BadArgument = ConfigInvalid "bad-argument",
     /// A call failed with a 404 that names nothing.
@@ -37,7 +39,7 @@ known_wordings! {
     /// A server that was written for version 1 of Python's `mcp` got version 2.
     PythonMcp2 = DependencyBroken "python-mcp-2",
     /// A file of a Python package was run as a script.
-RelativeImport = ModuleNotFound "relative-import",
+    RelativeImport = ModuleNotFound "relative-import",
     /// The address refused the request that opens an SSE stream.
     SseRefused = TransportMismatch "sse-refused",
 }

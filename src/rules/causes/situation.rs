@@ -78,6 +78,8 @@ situations! {
     EnvTwice = ConfigInvalid "env-twice",
     /// The script is in another language than the command runs.
     WrongRuntime { found: Found } = ConfigInvalid "wrong-runtime",
+    /// `-e NAME=value` stood after the `--` of `claude mcp add`, so it became two arguments.
+    EnvOptionAmongArguments { flag: Flag } = ConfigInvalid "env-option",
     /// `"--header", "Authorization Bearer x"`
     HeaderWithoutColon = CredentialMalformed "no-colon",
     /// `"TOKEN": "'x'"`

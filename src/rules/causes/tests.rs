@@ -210,7 +210,9 @@ fn advice_declares_what_its_words_assume() {
     ];
     let mut wrong = Vec::new();
     for (cause, advice) in all_advice() {
-        let words = format!("{} {}", advice.text, advice.code.as_deref().unwrap_or_default());
+        // A whole new entry assumes nothing of the present one.
+        let code = advice.code.as_deref().filter(|code| !code.contains("{ \"command\":"));
+        let words = format!("{} {}", advice.text, code.unwrap_or_default());
         let named =
             assumptions.iter().filter(|(signs, _)| signs.iter().any(|sign| words.contains(sign)));
         let allowed: Vec<ServerKind> = named.flat_map(|(_, kinds)| *kinds).copied().collect();

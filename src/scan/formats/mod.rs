@@ -42,6 +42,7 @@ impl EntryReader {
             (EntryKind::Status, _) => screen::status(&condensed(&words(&entry)), out),
             (EntryKind::Url, _) => out.bare(Event::Remote(Remote::at(&words(&entry)))),
             (EntryKind::General, _) => claude_code::read_unnamed(&entry, out),
+            (EntryKind::RefusedAdd, _) => screen::refused_add(&words(&entry), out),
             (EntryKind::ToolResult, _) => screen::tool_result(&words(&entry), out),
             (EntryKind::Loose, _) | (_, Launcher::Unknown) => {
                 screen::loose(&entry, &words(&entry), out)

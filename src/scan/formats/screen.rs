@@ -7,9 +7,10 @@
 //! ```
 
 use super::{Events, notice, outcome};
-use crate::rules::causes::{Clue, Confidence, Flag, SeenIn, classify};
+use crate::base::Certainty;
+use crate::rules::causes::{Cause, Clue, Confidence, Flag, KnownWording, SeenIn, classify};
 use crate::scan::bytes::between;
-use crate::scan::{AppEvent, CallError, Event, Failure, LogEntry, ServerKey};
+use crate::scan::{AppEvent, CallError, Event, Failure, LogEntry, ServerKey, Statement, Step};
 
 /// `status` starts at its first word, such as `Connected` or `Failed to connect`.
 pub fn status(status: &str, out: &mut Events) {
@@ -29,6 +30,15 @@ pub fn status(status: &str, out: &mut Events) {
     };
 
     events.into_iter().for_each(|event| out.own(event, status));
+}
+
+/// No entry was written, so the error is about no server's own arguments.
+pub fn refused_add(error: &str, out: &mut Events) {
+    let statement = Statement::new(Cause::ConfigInvalid, Step::Config, Certainty::Certain);
+    out.own(
+        Statement { wording: Some(KnownWording::AddRefused.wording()), ..statement }.into(),
+        error,
+    );
 }
 
 pub fn tool_result(result: &str, out: &mut Events) {

@@ -95,6 +95,7 @@ pub fn read(
         heading: None,
         listed: None,
         skipping: Skipping::Nothing,
+        follows_add_command: false,
     };
     if let Some(server) = opening_speaker(opening).filter(|_| configs.is_empty()) {
         paste.framer.speak(Launcher::Chat, Some(server));
@@ -125,6 +126,8 @@ struct Paste {
     /// The server of the latest status line. A panel repeats its name with a capital.
     listed: Option<String>,
     skipping: Skipping,
+    /// The latest line that was not blank holds a `claude mcp add` command.
+    follows_add_command: bool,
 }
 
 /// The kind of lines that are being skipped, because they say nothing of any server.
@@ -171,7 +174,7 @@ impl Paste {
     }
 
     fn entry(&mut self, head: Head, line: RawLine) {
-        self.skipping = Skipping::Nothing;
+        (self.skipping, self.follows_add_command) = (Skipping::Nothing, false);
         let named = server_and_message(head.text.strip_prefix(b"\"").unwrap_or(head.text))
             .map(|(server, _)| server);
         if head.launcher == Launcher::Code
@@ -236,7 +239,8 @@ impl Paste {
             Skipping::OtherResult => whole.starts_with("    "),
             other => other == Skipping::OwnEntry,
         };
-        if self.transcript(line.number, text)
+        if self.refused_add(line.number, text)
+            || self.transcript(line.number, text)
             || is_skipped
             || self.status(line.number, text)
             || self.heading_line(text)
@@ -254,6 +258,17 @@ impl Paste {
         } else {
             self.give(line.number, Launcher::Unknown, EntryKind::Loose, heading.as_deref(), &whole);
         }
+    }
+
+    /// Reads the error that `claude mcp add` prints under its command line. Returns false for any other line.
+    fn refused_add(&mut self, number: u64, line: &str) -> bool {
+        let is_refusal = self.follows_add_command && marks::is_usage_error(line);
+        let continues_command = self.follows_add_command && line.starts_with('-');
+        self.follows_add_command = line.contains("claude mcp add ") || continues_command;
+        if is_refusal {
+            self.give(number, Launcher::Code, EntryKind::RefusedAdd, None, line);
+        }
+        is_refusal
     }
 
     /// Reads a server's status, in a list or under a heading. Returns false if the line is not a status.
