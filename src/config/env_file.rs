@@ -116,8 +116,7 @@ mod tests {
     #[test]
     fn a_value_stays_as_typed() {
         let values =
-            parse("# keys\r\nexport A = p$a${B}\\n#1 # note\r\n\r\nB=\"x \"y\" #z\" \r\nC='a=b' # note\nD=")
-                .unwrap();
+            parse("# keys\r\nexport A = p$a${B}\\n#1 # note\r\n\r\nB=\"x \"y\" #z\" \r\nC='a=b' # note\nD=").unwrap();
         assert_eq!(Vec::from_iter(values.into_values()), ["p$a${B}\\n#1", "x \"y", "a=b", ""]);
     }
 

@@ -47,7 +47,7 @@ pub fn pack(
         "report.txt, report.json: the diagnosis".to_owned(),
         "manifest.json: the system, app version, places searched, and whether each referenced variable is set".to_owned(),
         format!("configs.json: the entries of {servers}, and nothing else from their files"),
-"history.json: how far each server got, and at which lines".to_owned(),
+        "history.json: how far each server got, and at which lines".to_owned(),
     ];
     let logs = rows.write(&case.logs.files)?;
     for (log, number) in logs.into_iter().zip(1..) {

@@ -76,10 +76,17 @@ fn assumption(assumption: &Assumption) -> Message {
 
 fn lints(server: &Server) -> impl Iterator<Item = Message> {
     crate::correlate::author::lints(server).map(|(field, lint)| {
-let template = match lint {
-Lint::RelativePath => "{file}:{line}: {field} is a relative path, and no host starts a server in its plugin's folder. Start it with ${CLAUDE_PLUGIN_ROOT}/.",
-Lint::CredentialInClear => "{file}:{line}: {field} holds a credential in clear, which goes to everyone who has the plugin.",
-};
-message!(template, file = path(&server.entry.file), line = own(server.line_of(field)), field = name(&field.part))
-})
+        let template = match lint {
+            Lint::RelativePath => "{file}:{line}: {field} is a relative path, and no host starts a server in its plugin's folder. Start it with ${CLAUDE_PLUGIN_ROOT}/.",
+            Lint::CredentialInClear => {
+                "{file}:{line}: {field} holds a credential in clear, which goes to everyone who has the plugin."
+            }
+        };
+        message!(
+            template,
+            file = path(&server.entry.file),
+            line = own(server.line_of(field)),
+            field = name(&field.part)
+        )
+    })
 }

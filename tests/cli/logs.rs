@@ -136,11 +136,8 @@ impl ServerLog {
     }
 
     pub fn crash(self) -> ServerLog {
-        self.entry(
-            "info",
-            "Server transport closed unexpectedly, this is likely due to the process exiting early.",
-        )
-        .entry("error", "Server disconnected. For troubleshooting guidance, please visit our docs")
+        self.entry("info", "Server transport closed unexpectedly, this is likely due to the process exiting early.")
+            .entry("error", "Server disconnected. For troubleshooting guidance, please visit our docs")
     }
 
     pub fn sandbox(&self) -> Sandbox {

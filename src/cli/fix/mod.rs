@@ -72,7 +72,10 @@ pub fn run(context: Context, arguments: &Arguments) -> CommandResult {
     }
     if mode == Mode::OnlyShow {
         let command = if arguments.probe { "mcpwhy fix --probe" } else { "mcpwhy fix" };
-        return context.print(&format!("Nothing was changed. To make these edits, run `{command}` in a terminal, or add --yes.\n"), Exit::Problems);
+        return context.print(
+            &format!("Nothing was changed. To make these edits, run `{command}` in a terminal, or add --yes.\n"),
+            Exit::Problems,
+        );
     }
     write(context, mode, &case, &mut edits)?;
     context.output.print(&restart_advice(edits.apps.into_iter()))?;

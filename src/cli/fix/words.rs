@@ -36,16 +36,20 @@ pub fn consent(consent: &Consent) -> Message {
             "this takes away `{flag}`, which may have been meant to restrict the server",
             flag = name(flag)
         ),
-        Consent::ShortensPath => message!(
-            "this takes away a part of the address, which may have been meant to restrict the server"
-        ),
+        Consent::ShortensPath => {
+            message!(
+                "this takes away a part of the address, which may have been meant to restrict the server"
+            )
+        }
         Consent::OtherPackage(package) => message!(
             "this makes Claude download and run the package {package}",
             package = own(package)
         ),
-        Consent::SwitchedOff => message!(
-            "the entry is marked as switched off, which Claude ignores, so this lets Claude run it"
-        ),
+        Consent::SwitchedOff => {
+            message!(
+                "the entry is marked as switched off, which Claude ignores, so this lets Claude run it"
+            )
+        }
         Consent::OtherProject(project) => message!(
             "this edit is in the project {project}, which is not this folder's",
             project = path(project)
@@ -83,9 +87,11 @@ pub fn reason(skip: &Skip) -> Message {
         Skip::SecretInTeamsFile => {
             message!("it would put a secret into a file that your team shares")
         }
-        Skip::NotApproved => message!(
-            "it needs your own copy of the team's entry, which is made only once you have approved the server"
-        ),
+        Skip::NotApproved => {
+            message!(
+                "it needs your own copy of the team's entry, which is made only once you have approved the server"
+            )
+        }
         Skip::NoPlace => message!("the file has something else where the edit would go"),
         Skip::Linked(other) => message!(
             "a link makes its file one with {other}, which others read too",

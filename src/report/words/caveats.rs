@@ -13,12 +13,16 @@ pub fn caveat(caveat: &Caveat, server: &str, case: &Case) -> Message {
     let client_check = message!("`claude mcp get {server}`", server = shell_word(name(server), os));
     let server = quoted(server);
     match caveat {
-        Caveat::Reconstructed { is_path_a_guess: true } => message!(
-            "Claude Desktop's environment and working folder are reconstructed from public reports. Its log names no PATH, so this shell's stood in."
-        ),
-        Caveat::Reconstructed { .. } => message!(
-            "Claude Desktop's environment and working folder are reconstructed from public reports. The PATH is the entry's own, or the one in its log."
-        ),
+        Caveat::Reconstructed { is_path_a_guess: true } => {
+            message!(
+                "Claude Desktop's environment and working folder are reconstructed from public reports. Its log names no PATH, so this shell's stood in."
+            )
+        }
+        Caveat::Reconstructed { .. } => {
+            message!(
+                "Claude Desktop's environment and working folder are reconstructed from public reports. The PATH is the entry's own, or the one in its log."
+            )
+        }
         Caveat::NotStarted => message!(
             "{server} was not started, since Claude would not start it. `mcpwhy servers` says why.",
             server = server
@@ -75,9 +79,11 @@ pub fn caveat(caveat: &Caveat, server: &str, case: &Case) -> Message {
             server = server,
             suggestion = suggestion(tool)
         ),
-        Caveat::AsksTheUser => message!(
-            "The tool asks for input that a probe cannot give, so the call is untested. Try another tool."
-        ),
+        Caveat::AsksTheUser => {
+            message!(
+                "The tool asks for input that a probe cannot give, so the call is untested. Try another tool."
+            )
+        }
         Caveat::BuiltInRuntime(program) => message!(
             "{server} was not started: it runs on the {program} that Claude Desktop brings, which a probe cannot reach. Nothing needs installing. Run `mcpwhy` to read its log.",
             server = server,
@@ -88,25 +94,35 @@ pub fn caveat(caveat: &Caveat, server: &str, case: &Case) -> Message {
             server = server,
             suggestion = suggestion(tool)
         ),
-        Caveat::CallFailed { has_wrong_arguments: true } => message!(
-            "The tool refused its arguments, so the key is untested. Give them with --args."
-        ),
-        Caveat::CallFailed { .. } => message!(
-            "The call failed in a way that may be about its arguments, so the key is untested. Try other --args, or another tool."
-        ),
-        Caveat::CalledUnderAnotherHost => message!(
-            "The tool is not marked as read-only, so it was called only once, and calls under the other hosts are untested. To call it under each, name the hosts with --host."
-        ),
-        Caveat::CallNotRepeated => message!(
-            "--compare would repeat the call, and does that only for a tool that is marked as read-only."
-        ),
+        Caveat::CallFailed { has_wrong_arguments: true } => {
+            message!(
+                "The tool refused its arguments, so the key is untested. Give them with --args."
+            )
+        }
+        Caveat::CallFailed { .. } => {
+            message!(
+                "The call failed in a way that may be about its arguments, so the key is untested. Try other --args, or another tool."
+            )
+        }
+        Caveat::CalledUnderAnotherHost => {
+            message!(
+                "The tool is not marked as read-only, so it was called only once, and calls under the other hosts are untested. To call it under each, name the hosts with --host."
+            )
+        }
+        Caveat::CallNotRepeated => {
+            message!(
+                "--compare would repeat the call, and does that only for a tool that is marked as read-only."
+            )
+        }
         Caveat::WorksNow => message!(
             "{server} worked at a later start, with nothing from this shell. Its first start may have been slowed by a download.",
             server = server
         ),
-        Caveat::DoubtfulResult => message!(
-            "The result is not flagged as an error, and reads as if it may be one. It is not shown, since it may be your data. Try another tool."
-        ),
+        Caveat::DoubtfulResult => {
+            message!(
+                "The result is not flagged as an error, and reads as if it may be one. It is not shown, since it may be your data. Try another tool."
+            )
+        }
         Caveat::TlsSetting(variable) => message!(
             "TLS to {server} failed here, but Claude Code follows {variable}, which a probe does not. Run {client_check}, and then `mcpwhy`.",
             server = server,

@@ -39,9 +39,13 @@ impl Writer<'_> {
                 "Put {} under \"env\" in that entry, with your own value.",
                 self.redactor.show(&variables(names.iter().map(name)))
             )),
-            FixStep::InOwnCopy => out.say("This entry is a plugin's, and an update undoes any edit to it. Send the following to its author, or do it in a copy of the entry in your own config."),
+            FixStep::InOwnCopy => {
+                out.say("This entry is a plugin's, and an update undoes any edit to it. Send the following to its author, or do it in a copy of the entry in your own config.")
+            }
             FixStep::HandOn => out.say(match self.facts.owner {
-                Some(EntryOwner::Extension) => "An extension's command is not yours to edit. Check its settings under Settings > Extensions. If they are right, remove it and install its latest release, and if that fails too, send this report to its author.",
+                Some(EntryOwner::Extension) => {
+                    "An extension's command is not yours to edit. Check its settings under Settings > Extensions. If they are right, remove it and install its latest release, and if that fails too, send this report to its author."
+                }
                 _ => "Nothing on this machine is known to cause this. Send this report to whoever runs the server.",
             }),
             FixStep::ApproveOnce => {
@@ -63,7 +67,11 @@ impl Writer<'_> {
                 out.code([format!("mcpwhy fix --probe --server {}", shell::word(&server, os))]);
             }
             FixStep::Probe => {
-                let tool = self.finding.problem.detail(Detail::Tool).map(|tool| shell::word(&self.name(tool), os));
+                let tool = self
+                    .finding
+                    .problem
+                    .detail(Detail::Tool)
+                    .map(|tool| shell::word(&self.name(tool), os));
                 let option = match (self.finding.problem.step, tool) {
                     (Some(Step::Call), Some(tool)) => format!(" --call {tool}"),
                     (Some(Step::Call), None) => String::new(),
@@ -73,8 +81,11 @@ impl Writer<'_> {
                 out.code([format!("mcpwhy probe {}{option}", shell::word(&server, os))]);
             }
             FixStep::Restart => out.conclude(format!("Then {}.", self.restart())),
-            FixStep::RestartAndSee => out.say(format!("The config has what was missing, but has not been seen to work. Restart and see: {}, then run mcpwhy again.", self.restart())),
-FixStep::OnlyRestart => out.say(format!(
+            FixStep::RestartAndSee => out.say(format!(
+                "The config has what was missing, but has not been seen to work. Restart and see: {}, then run mcpwhy again.",
+                self.restart()
+            )),
+            FixStep::OnlyRestart => out.say(format!(
                 "The config holds the fix already. Only a restart is left: {}.",
                 self.restart()
             )),

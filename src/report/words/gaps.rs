@@ -13,9 +13,11 @@ use crate::report::redact::Redactor;
 
 pub fn gap(gap: &Gap, case: &Case) -> Message {
     match gap {
-        Gap::CoworkKeyUntested => message!(
-            "A Cowork plugin's refused call is not known to reach any log. If its tools still fail with an auth error, check the key itself."
-        ),
+        Gap::CoworkKeyUntested => {
+            message!(
+                "A Cowork plugin's refused call is not known to reach any log. If its tools still fail with an auth error, check the key itself."
+            )
+        }
         Gap::NotCalled(servers) => {
             let template = match case.local {
                 Some(_) => {
@@ -89,9 +91,11 @@ pub fn gap(gap: &Gap, case: &Case) -> Message {
             "A hosted connector signs in through Anthropic's cloud and leaves no details here. Send {references} to Anthropic's support soon, since such traces expire.",
             references = list(references.iter().map(name))
         ),
-        Gap::MixedHomes => message!(
-            "These logs come from several home folders, and were judged as one machine's. Give them to --each, one path for each."
-        ),
+        Gap::MixedHomes => {
+            message!(
+                "These logs come from several home folders, and were judged as one machine's. Give them to --each, one path for each."
+            )
+        }
         Gap::TooManyServers => message!(
             "The logs name more than {limit} servers, which is the limit. The others were not judged.",
             limit = own(limits::SERVERS)
@@ -102,9 +106,11 @@ pub fn gap(gap: &Gap, case: &Case) -> Message {
 
 pub fn unmatched(unmatched: &Unmatched) -> Message {
     match unmatched {
-        Unmatched::Since => message!(
-            "No server was logged in the time given with --since. Give an earlier time, or none."
-        ),
+        Unmatched::Since => {
+            message!(
+                "No server was logged in the time given with --since. Give an earlier time, or none."
+            )
+        }
         Unmatched::Server(names) if names.is_empty() => {
             message!("No server has the name given with --server.")
         }
@@ -119,7 +125,9 @@ pub fn unmatched(unmatched: &Unmatched) -> Message {
 pub fn exposure(case: &Case, redactor: &Redactor) -> Option<Message> {
     let files = redactor.exposures(&case.logs);
     let names = some_of(files.iter().map(|file| name(file_name(file))));
-    (!files.is_empty() && !case.is_probe()).then(|| message!("A credential stands in clear in {files}. If that file was shared, replace the credential with a new one.", files = names))
+    (!files.is_empty() && !case.is_probe()).then(|| {
+        message!("A credential stands in clear in {files}. If that file was shared, replace the credential with a new one.", files = names)
+    })
 }
 
 /// Under npx the word `mcpwhy` is not on the user's PATH.

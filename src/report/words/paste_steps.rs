@@ -203,15 +203,18 @@ impl Writer<'_> {
         out.number("Put this in it, with your own values:");
         out.code(self.env_lines(&names));
         let (instruction, lines) = match (server.owner.scope, in_claude_code) {
-            (Scope::Plugin, true) => {
-                ("Add this to \"mcpServers\" in your project's .mcp.json, then start claude and approve it:".to_owned(), self.lines(&entry))
-            }
-            (Scope::Plugin | Scope::Project, false) => {
-                ("Do the steps of the first fix, but paste this text instead:".to_owned(), self.insertion(&entry).1)
-            }
-            _ => {
-                (format!("In {}, replace that entry with this:", self.entry_of(server)), self.lines(&entry))
-}
+            (Scope::Plugin, true) => (
+                "Add this to \"mcpServers\" in your project's .mcp.json, then start claude and approve it:".to_owned(),
+                self.lines(&entry),
+            ),
+            (Scope::Plugin | Scope::Project, false) => (
+                "Do the steps of the first fix, but paste this text instead:".to_owned(),
+                self.insertion(&entry).1,
+            ),
+            _ => (
+                format!("In {}, replace that entry with this:", self.entry_of(server)),
+                self.lines(&entry),
+            ),
         };
         out.number(instruction);
         out.code(lines);

@@ -17,17 +17,28 @@ impl Writer<'_> {
         match (remedy, self.subject.definition) {
             (Remedy::CopyToDesktop, _) => self.copy_steps(out),
             (Remedy::Entry(changes), Some(server)) if !is_flaw => {
-                let edits = text::list(changes.iter().filter_map(|change| self.change(server, change)));
+                let edits =
+                    text::list(changes.iter().filter_map(|change| self.change(server, change)));
                 out.say(format!("In {}, {edits}.", self.entry_of(server)));
                 out.conclude(self.caveat(server, changes));
             }
             (Remedy::LocalCopy(changes), Some(server)) => {
-                let edits = text::list(changes.iter().filter_map(|change| self.change(server, change)));
-                out.say(format!("`{}` is shared with your team, and this holds only for you. Copy the entry on line {} into `~/.claude.json`, under \"projects\", this project's folder and \"mcpServers\". In that copy, {edits}.", self.file(&server.entry.file), server.entry.line));
+                let edits =
+                    text::list(changes.iter().filter_map(|change| self.change(server, change)));
+                out.say(format!(
+                    "`{}` is shared with your team, and this holds only for you. Copy the entry on line {} into `~/.claude.json`, under \"projects\", this project's folder and \"mcpServers\". In that copy, {edits}.",
+                    self.file(&server.entry.file),
+                    server.entry.line
+                ));
                 out.conclude(self.caveat(server, changes));
             }
-            (Remedy::RemoveEntry, Some(server)) => out.say(format!("In {}, remove this entry. It hides another of the same name, which Claude then uses.", self.entry_of(server))),
-            (Remedy::Approve, _) => out.say("Or add its name to \"enabledMcpjsonServers\" in the project's `.claude/settings.local.json`."),
+            (Remedy::RemoveEntry, Some(server)) => out.say(format!(
+                "In {}, remove this entry. It hides another of the same name, which Claude then uses.",
+                self.entry_of(server)
+            )),
+            (Remedy::Approve, _) => {
+                out.say("Or add its name to \"enabledMcpjsonServers\" in the project's `.claude/settings.local.json`.")
+            }
             _ => out.say(self.fill("{mend}")),
         }
     }
@@ -99,22 +110,49 @@ impl Writer<'_> {
             Change::Remove(Slot::Key(key)) => {
                 format!("remove \"{}\"", server.entry.value()?.member(key)?.name)
             }
-            Change::RenameKey(old, new) => self.say(message!("rename {old} to {new}", old = quoted(old), new = quoted(new))),
-Change::JoinDoubled(key) => format!("move all that the two \"{key}\" objects hold into one"),
-Change::MoveIntoEnv(key) => self.say(message!("move {key} into \"env\"", key = quoted(key))),
-Change::MoveOptionIntoEnv(index) => {
-                let assignment = server.field(&Part::Argument(index + 1)).and_then(|it| it.value.split_once('='));
-                self.say(message!("move the variable {key} from \"args\" into \"env\", dropping the option before it", key = quoted(assignment.map_or("", |(key, _)| key))))
+            Change::RenameKey(old, new) => {
+                self.say(message!("rename {old} to {new}", old = quoted(old), new = quoted(new)))
             }
-            Change::RenameVariable(old, new) => self.say(message!("rename {old} under \"env\" to {new}", old = quoted(old), new = quoted(new))),
-Change::RemoveArguments(range) => {
-let words = range.clone().filter_map(|index| server.field(&Part::Argument(index)));
-let words: Vec<String> = words.map(|field| self.value(server, &field.part, &field.value)).collect();
-format!("remove `{}` from \"args\"", words.join(", "))
-}
-Change::Replace(part, old, new) => self.say(message!("write `{new}` in place of `{old}` in {place}", new = name(new), old = name(old), place = self.place(part))),
-Change::EncodePassword(part) => self.say(message!("percent-encode the password in {place}: write %40 for @, %23 for #, %2F for / and %3F for ?", place = self.place(part))),
-Change::SupplyPassword(part) => self.say(message!("put the right password into {place}, as `user:password@` before the host, with %40 for any @ in it, %23 for # and %2F for /", place = self.place(part))),
+            Change::JoinDoubled(key) => {
+                format!("move all that the two \"{key}\" objects hold into one")
+            }
+            Change::MoveIntoEnv(key) => {
+                self.say(message!("move {key} into \"env\"", key = quoted(key)))
+            }
+            Change::MoveOptionIntoEnv(index) => {
+                let assignment = server
+                    .field(&Part::Argument(index + 1))
+                    .and_then(|it| it.value.split_once('='));
+                self.say(message!(
+                    "move the variable {key} from \"args\" into \"env\", dropping the option before it",
+                    key = quoted(assignment.map_or("", |(key, _)| key))
+                ))
+            }
+            Change::RenameVariable(old, new) => self.say(message!(
+                "rename {old} under \"env\" to {new}",
+                old = quoted(old),
+                new = quoted(new)
+            )),
+            Change::RemoveArguments(range) => {
+                let words = range.clone().filter_map(|index| server.field(&Part::Argument(index)));
+                let words: Vec<String> =
+                    words.map(|field| self.value(server, &field.part, &field.value)).collect();
+                format!("remove `{}` from \"args\"", words.join(", "))
+            }
+            Change::Replace(part, old, new) => self.say(message!(
+                "write `{new}` in place of `{old}` in {place}",
+                new = name(new),
+                old = name(old),
+                place = self.place(part)
+            )),
+            Change::EncodePassword(part) => self.say(message!(
+                "percent-encode the password in {place}: write %40 for @, %23 for #, %2F for / and %3F for ?",
+                place = self.place(part)
+            )),
+            Change::SupplyPassword(part) => self.say(message!(
+                "put the right password into {place}, as `user:password@` before the host, with %40 for any @ in it, %23 for # and %2F for /",
+                place = self.place(part)
+            )),
             Change::Remove(Slot::Field(part)) => format!("remove {}", self.say(self.place(part))),
             Change::InsertArguments(0, words) => {
                 format!("put `{}` first in \"args\"", shown(0, words))

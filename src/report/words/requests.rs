@@ -16,12 +16,16 @@ pub fn request(request: &EvidenceRequest, case: &Case) -> Message {
         EvidenceRequest::Probe => {
             message!("`mcpwhy probe NAME` starts a server as Claude would, and needs no log.")
         }
-        EvidenceRequest::RunAgain => message!(
-            "Quit Claude fully, start it, make the problem happen, and run mcpwhy again. `mcpwhy paths` shows where it looks."
-        ),
-        EvidenceRequest::StartClaudeCode => message!(
-            "For Claude Code, start `claude` once in the project's folder, then run mcpwhy there."
-        ),
+        EvidenceRequest::RunAgain => {
+            message!(
+                "Quit Claude fully, start it, make the problem happen, and run mcpwhy again. `mcpwhy paths` shows where it looks."
+            )
+        }
+        EvidenceRequest::StartClaudeCode => {
+            message!(
+                "For Claude Code, start `claude` once in the project's folder, then run mcpwhy there."
+            )
+        }
         EvidenceRequest::Bundle => message!(
             "{again} Then run `mcpwhy bundle` (for Claude Code, in the project's folder), and send the zip that it writes.",
             again = own(AGAIN)
@@ -35,9 +39,11 @@ pub fn request(request: &EvidenceRequest, case: &Case) -> Message {
             "For Claude Code: the server's mcp-logs folder, from your project's folder under {code_logs}.",
             code_logs = own(code_logs)
         ),
-        EvidenceRequest::Entry => message!(
-            "The server's entry from your config, with its keys removed. Logs can hold keys too, so please do not post them in public."
-        ),
+        EvidenceRequest::Entry => {
+            message!(
+                "The server's entry from your config, with its keys removed. Logs can hold keys too, so please do not post them in public."
+            )
+        }
         EvidenceRequest::DesktopServerLog(server) => message!(
             "Please also send the whole of mcp-server-{server}.log, which holds the server's last words, and main.log, which holds them for an extension. Both are in {desktop_logs}.",
             server = name(server),
@@ -50,12 +56,16 @@ pub fn request(request: &EvidenceRequest, case: &Case) -> Message {
         EvidenceRequest::ServerLog => {
             message!("Please also send the server's own log, which may say why it exited.")
         }
-        EvidenceRequest::EntryOfRefusedServer => message!(
-            "A ${VARIABLE} that was not filled in is refused just like a wrong key. To rule that out, please send the server's entry from your config, with its keys removed, and for a Cowork plugin also main.log."
-        ),
-        EvidenceRequest::CallErrors => message!(
-            "A bundle leaves out what a failed call said, since that may quote a conversation. If you can share it, please run `mcpwhy bundle --call-errors` and send that zip."
-        ),
+        EvidenceRequest::EntryOfRefusedServer => {
+            message!(
+                "A ${VARIABLE} that was not filled in is refused just like a wrong key. To rule that out, please send the server's entry from your config, with its keys removed, and for a Cowork plugin also main.log."
+            )
+        }
+        EvidenceRequest::CallErrors => {
+            message!(
+                "A bundle leaves out what a failed call said, since that may quote a conversation. If you can share it, please run `mcpwhy bundle --call-errors` and send that zip."
+            )
+        }
     }
 }
 

@@ -36,9 +36,11 @@ pub fn reason(reason: &Reason) -> Message {
             message!("enabledPlugins does not switch {id} on", id = name(id))
         }
         PluginSwitchedOff => message!("its plugin is switched off"),
-        UnfitForManagedList => message!(
-            "managedMcpServers takes only an https address, with no reference and no headersHelper"
-        ),
+        UnfitForManagedList => {
+            message!(
+                "managedMcpServers takes only an https address, with no reference and no headersHelper"
+            )
+        }
         SafeMode => message!("CLAUDE_CODE_SAFE_MODE is set, so no server is loaded"),
         HiddenByManagedFile { file } => {
             message!("{file} exists, and hides every other server", file = name(file))
