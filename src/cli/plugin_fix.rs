@@ -1,5 +1,6 @@
 //! `mcpwhy check --fix`: makes one safe edit after another in memory, shows them, and writes them.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::context::Context;
@@ -13,7 +14,7 @@ use crate::report::edits;
 use crate::report::message::{message, path};
 use crate::report::redact::Redactor;
 
-/// One edit can bare the next fault. This bounds the chain.
+/// One edit can bare the next fault. This bounds the chain in each file.
 const ROUNDS: usize = 200;
 
 pub fn run(
@@ -22,7 +23,7 @@ pub fn run(
     options: &CheckOptions,
     is_dry: bool,
 ) -> Result<(), String> {
-    let (files, settings) = edited(paths, options);
+    let Edited { files, settings } = edited(paths, options);
     let found = Plugins::find_with_edits(paths, options.only_system(), files.edited.contents());
     let redactor = Redactor::for_configs(&found.declared, found.disk.secrets.clone());
     let mut out = String::new();
@@ -50,32 +51,48 @@ pub fn run(
     context.output.print(&format!("{out}\n{last}\n\n"))
 }
 
-fn edited(paths: &[PathBuf], options: &CheckOptions) -> (PluginFiles, Vec<Settings>) {
-    let (mut files, mut settings) = (PluginFiles::default(), Vec::new());
+fn edited(paths: &[PathBuf], options: &CheckOptions) -> Edited {
+    let mut edited = Edited::default();
     for _ in 0..ROUNDS {
-        let found = Plugins::find_with_edits(paths, options.only_system(), files.edited.contents());
-        let mut edits: Vec<PluginEdit> = check(&found, options)
-            .findings
-            .iter()
-            .filter_map(|(subject, finding)| edit_for(subject, finding))
-            .collect();
+        let found =
+            Plugins::find_with_edits(paths, options.only_system(), edited.files.edited.contents());
+        let findings = check(&found, options).findings;
+        let edits = findings.iter().filter_map(|(subject, finding)| edit_for(subject, finding));
         // The launcher hides the command that the other edits are about, so it comes last.
-        edits.sort_by_key(|edit| matches!(edit, PluginEdit::ThroughLauncher(..)));
-        let made = edits.into_iter().find_map(|edit| {
-            Some((
-                files
-                    .clone()
-                    .with(&edit)
-                    .ok()
-                    .filter(|next| next.edited.contents() != files.edited.contents())?,
-                edit,
-            ))
-        });
-        let Some((next, edit)) = made else { break };
-        if let PluginEdit::ThroughLauncher(.., own) = edit {
-            settings.push(own);
+        let (launchers, others) =
+            edits.partition(|edit| matches!(edit, PluginEdit::ThroughLauncher(..)));
+        if !edited.make(others) && !edited.make(launchers) {
+            break;
         }
-        files = next;
     }
-    (files, settings)
+    edited
+}
+
+#[derive(Default)]
+struct Edited {
+    files: PluginFiles,
+    /// What the users of each plugin that got the launcher must set.
+    settings: Vec<Settings>,
+}
+
+impl Edited {
+    /// Makes one edit in each file, since an edit rests on the file as it was judged. Returns whether any
+    /// file has changed.
+    fn make(&mut self, edits: Vec<PluginEdit>) -> bool {
+        let mut changed = BTreeSet::new();
+        for edit in edits {
+            let file = edit.file().to_owned();
+            if !changed.contains(&file)
+                && let Ok(next) = self.files.clone().with(&edit)
+                && next.edited.text_of(&file) != self.files.edited.text_of(&file)
+            {
+                if let PluginEdit::ThroughLauncher(.., own) = edit {
+                    self.settings.push(own);
+                }
+                changed.insert(file);
+                self.files = next;
+            }
+        }
+        !changed.is_empty()
+    }
 }

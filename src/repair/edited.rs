@@ -31,6 +31,8 @@ pub struct EditedFile {
     pub text: String,
     encoding: Encoding,
     edits: Vec<FileEdit>,
+    /// Its path with every link followed.
+    target: PathBuf,
 }
 
 impl EditedFile {
@@ -38,7 +40,8 @@ impl EditedFile {
         let original = read_if_there(file)?;
         let document = Document::read("", &mut original.as_deref().unwrap_or_default())?;
         let text = if document.text.trim().is_empty() { "{}\n".to_owned() } else { document.text };
-        Ok(EditedFile { original, text, encoding: document.encoding, edits: Vec::new() })
+        let target = real(&files::behind_links(file));
+        Ok(EditedFile { original, text, encoding: document.encoding, edits: Vec::new(), target })
     }
 
     pub(super) fn apply(&mut self, edit: &FileEdit) -> Option<()> {
@@ -128,9 +131,9 @@ impl EditedFiles {
     /// A name under which the file has another job: a project's shared file, or one that is edited too.
     fn other_name(&self, file: &Path) -> Option<PathBuf> {
         let target = real(&files::behind_links(file));
-        let twin = self.paths().find(|other| *other != file && real(other) == target);
+        let twin = self.0.iter().find(|(name, other)| other.target == target && *name != file);
         let is_shared = target.ends_with(SHARED_FILE) && !file.ends_with(SHARED_FILE);
-        twin.map(Path::to_owned).or(is_shared.then_some(target))
+        twin.map(|(name, _)| name.clone()).or(is_shared.then_some(target))
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {

@@ -188,6 +188,22 @@ fn check_fix_ships_the_launcher_once_and_a_dry_run_changes_nothing() {
 }
 
 #[test]
+fn check_fixes_every_plugin_of_a_large_marketplace() {
+    let sandbox = Sandbox::new();
+    for number in 0..210 {
+        sandbox.write(
+            &format!("m/{number}/.claude-plugin/plugin.json"),
+            format!(r#"{{"name": "kit{number}"}}"#),
+        );
+        sandbox.write(
+            &format!("m/{number}/.mcp.json"),
+            config(json!({ "command": "npx", "args": ["-y", "a"], "env": { "KEY": "${KEY}" } })),
+        );
+    }
+    assert_eq!(sandbox.run(&["check", "m", "--fix"]).code, 0);
+}
+
+#[test]
 fn check_fails_a_plugin_that_claude_code_does_not_load() {
     for manifest in [
         json!({ "name": "my kit" }),

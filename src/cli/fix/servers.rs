@@ -1,6 +1,6 @@
 //! Takes the faulty servers one by one: first the edits that the evidence determines, then a trial.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::mode::Mode;
 use super::outcome::Results;
@@ -21,13 +21,14 @@ pub fn mend_each(
 ) -> Result<(Proposal, Results), String> {
     let start = proposer.begin();
     let mut agreed = proposer.offer_edits(start, None)?;
-    if options.call.is_some() && to_visit(proposer, &agreed).len() > 1 {
+    let mut permissions = Permissions::new(proposer.mode, is_trial_ordered);
+    if options.call.is_some() && to_visit(proposer, &agreed, &permissions).len() > 1 {
         return Err("--call is for one server; name it with --server".to_owned());
     }
-    let mut permissions = Permissions::new(proposer.mode, is_trial_ordered);
+
     let (mut visited, mut results) = (Vec::new(), Results::new());
     loop {
-        let mut due = to_visit(proposer, &agreed);
+        let mut due = to_visit(proposer, &agreed, &permissions);
         due.retain(|target| !visited.contains(target));
         let Some(target) = due.first().cloned() else { break };
         let before = agreed.edits.clone();
@@ -48,8 +49,9 @@ pub fn mend_each(
     Ok((agreed, results))
 }
 
-/// The servers with a fault, those whose entries have been edited, and the one that is named.
-fn to_visit(proposer: &Proposer, agreed: &Proposal) -> Vec<Target> {
+/// The servers with a fault, those whose entries have been edited, and the one that is named. A server
+/// that may not be started is left out unless there is an edit for it.
+fn to_visit(proposer: &Proposer, agreed: &Proposal, permissions: &Permissions) -> Vec<Target> {
     let filter = proposer.context.common.filter();
     let diagnosis = Diagnosis::of(&agreed.case, &filter);
     let is_edited = |each: &Assessment| {
@@ -57,8 +59,11 @@ fn to_visit(proposer: &Proposer, agreed: &Proposal) -> Vec<Target> {
     };
     let others =
         diagnosis.assessments.iter().filter(|each| filter.server.is_some() || is_edited(each));
+    let with_edit = diagnosis.open_faults().filter(|(_, found)| found.plan.is_fixable());
+    let with_edit: BTreeSet<Target> = with_edit.filter_map(|(each, _)| Target::of(each)).collect();
+    let all = diagnosis.open_faults().map(|(each, _)| each).chain(others).filter_map(Target::of);
     text::distinct(
-        diagnosis.open_faults().map(|(each, _)| each).chain(others).filter_map(Target::of),
+        all.filter(|target| with_edit.contains(target) || !permissions.is_refused(target)),
     )
 }
 
@@ -91,6 +96,13 @@ impl Permissions {
             Permissions::Asked(BTreeMap::new())
         } else {
             Permissions::ForAll(is_trial_ordered)
+        }
+    }
+
+    fn is_refused(&self, target: &Target) -> bool {
+        match self {
+            Permissions::ForAll(answer) => !answer,
+            Permissions::Asked(answers) => answers.get(target) == Some(&false),
         }
     }
 

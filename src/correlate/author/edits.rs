@@ -1,6 +1,6 @@
 //! The safe edits that `mcpwhy check --fix` makes in a plugin's own folder.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::base::paths::stem_for;
 use crate::base::text;
@@ -17,6 +17,18 @@ pub enum PluginEdit<'a> {
     Entry(&'a Server, Vec<Change>),
     /// The entry starts its server through the launcher, which must be shipped with it.
     ThroughLauncher(&'a Server, Vec<Change>, Settings),
+}
+
+impl PluginEdit<'_> {
+    /// The config that the edit changes.
+    pub fn file(&self) -> &Path {
+        match self {
+            PluginEdit::Syntax(file) => file,
+            PluginEdit::Entry(server, _) | PluginEdit::ThroughLauncher(server, ..) => {
+                Path::new(&server.entry.file)
+            }
+        }
+    }
 }
 
 /// What a plugin's users must write where, once it has the launcher.
