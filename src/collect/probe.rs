@@ -163,8 +163,8 @@ pub enum Caveat {
     },
     /// `--compare` would have to repeat a call that may change something.
     CallNotRepeated,
-    /// The tool may change something, and the user did not list the hosts to call it under.
-    CalledUnderAnotherHost,
+    /// The call was allowed only for a read-only tool, and the server does not mark it so.
+    NotReadOnly,
     FailsInShellToo,
     /// A later launch as the host makes it worked.
     WorksNow,
@@ -180,11 +180,6 @@ pub enum Caveat {
 impl Caveat {
     /// Whether it keeps the verdict from being healthy.
     fn is_gap(&self) -> bool {
-        !matches!(
-            self,
-            Caveat::Reconstructed { .. }
-                | Caveat::NothingCalled(_)
-                | Caveat::CalledUnderAnotherHost
-        )
+        !matches!(self, Caveat::Reconstructed { .. } | Caveat::NothingCalled(_))
     }
 }

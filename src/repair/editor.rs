@@ -47,8 +47,9 @@ struct Resolved {
     is_personal: bool,
 }
 
-fn is_switched_off(entry: &str) -> bool {
-    let value_of = |key| Some(Json::parse(entry).ok()?.get(key)?.raw());
+/// Whether an entry has another editor's switch set to off.
+pub fn is_switched_off(entry: Option<Json>) -> bool {
+    let value_of = |key| Some(entry?.get(key)?.raw());
     value_of("enabled") == Some("false") || value_of("disabled") == Some("true")
 }
 
@@ -99,7 +100,7 @@ impl<'a> Editor<'a> {
         consents.extend(
             self.entries
                 .iter()
-                .any(|(_, entry)| is_switched_off(entry))
+                .any(|(_, entry)| is_switched_off(Json::parse(entry).ok()))
                 .then_some(Consent::SwitchedOff),
         );
         for file in changed {

@@ -68,15 +68,34 @@ fn is_readable_by_others(_: &Path) -> bool {
 
 /// Whether the `new` text of a config holds a secret that the `old` one does not.
 pub fn has_new_secret(old: &str, new: &str) -> bool {
-    let is_absent = |secret: &Secret| {
-        let as_json = Value::from(&*secret.value).to_string();
-        (secret.is_credential || looks_secret(&secret.value))
-            && !old.contains(&secret.value)
-            && !old.contains(as_json.trim_matches('"'))
+    /// A shorter value may stand in a file by chance, as the password `postgres` does in a URL.
+    const UNMISTAKABLE: usize = 16;
+    let is_in_old_text = |value: &str| {
+        let as_json = Value::from(value).to_string();
+        value.len() >= UNMISTAKABLE
+            && (old.contains(value) || old.contains(as_json.trim_matches('"')))
     };
-    let [_, changed] = text::differing_lines(old, new);
-    let mut absent = secrecy::secrets_within(new, changed).into_iter().filter(is_absent);
-    // A secret is also learnt in forms that no file holds, such as decoded.
     let known = LazyCell::new(|| secrecy::secrets(old));
-    absent.any(|secret| known.iter().all(|it| it.value != secret.value))
+    let [_, changed] = text::differing_lines(old, new);
+    secrecy::secrets_within(new, changed).iter().any(|Secret { value, is_credential, .. }| {
+        (*is_credential || looks_secret(value))
+            && !is_in_old_text(value)
+            && known.iter().all(|it| it.value != *value)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_new_secret;
+
+    #[test]
+    fn a_password_is_new_although_the_file_holds_it_as_a_word() {
+        let config = |password: &str, key: &str| {
+            format!(
+                "{{\"mcpServers\": {{\"postgres\": {{\n\"{key}\": {{\"DB_PASSWORD\": \"{password}\"}}\n}}}}}}"
+            )
+        };
+        assert!(has_new_secret(&config("", "env"), &config("postgres", "env")));
+        assert!(!has_new_secret(&config("postgres", "environment"), &config("postgres", "env")));
+    }
 }

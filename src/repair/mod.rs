@@ -19,7 +19,7 @@ mod values;
 pub use edited::EditedFiles;
 use edited::FileEdit;
 
-pub use editor::{Applied, Editor};
+pub use editor::{Applied, Editor, is_switched_off};
 pub use values::{Doubt, ShellValue, Supplied, ValueSource, WantedValue};
 
 use crate::correlate::Consent;

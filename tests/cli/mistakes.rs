@@ -101,6 +101,17 @@ fn the_mistake_itself_is_named() {
 }
 
 #[test]
+fn a_variables_name_in_place_of_a_key_explains_a_refusal_unless_the_flag_asks_for_a_name() {
+    for (flag, fault) in [
+        ("--token", "error credential-malformed acme"),
+        ("--token-env", "error auth-rejected acme"),
+    ] {
+        let entry = json!({ "command": demo_server(), "args": [flag, "ACME_TOKEN"], "env": { "ACME_TOKEN": "made-up-7c1d" } });
+        assert_eq!(diagnose(&machine(entry, &[CONNECTED, CALLED, REFUSED])).faults(), [fault]);
+    }
+}
+
+#[test]
 fn a_value_in_an_odd_place_is_no_fault_while_the_server_works() {
     let worked = [CONNECTED, CALLED, ("debug", "Tool 'whoami' completed successfully in 5ms")];
     for entry in [

@@ -305,9 +305,10 @@ fn a_tool_that_may_write_is_called_under_several_hosts_only_if_they_are_named() 
     let calls = |hosts: &[&str]| {
         let arguments =
             [&["probe", "--plugin", ".", "--call", "whoami", "--format", "json"], hosts].concat();
-        sandbox.run_here(&[], &arguments).out.matches("\"call-succeeded\"").count()
+        let run = sandbox.run_here(&[], &arguments);
+        (run.out.matches("\"call-succeeded\"").count(), run.code)
     };
-    assert_eq!((calls(&[]), calls(&["--host", "claude-code,cowork-local"])), (1, 2));
+    assert_eq!((calls(&[]), calls(&["--host", "claude-code,cowork-local"])), ((1, 3), (2, 0)));
 }
 
 #[test]

@@ -131,3 +131,25 @@ fn only_the_tool_that_failed_shows_that_it_works() {
     let exit_of = |tool| sandbox.run_here(&[], &["probe", "acme", "--call", tool]).code;
     assert_eq!((exit_of("version"), exit_of("whoami")), (3, 0));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_trial_starts_no_namesake_in_another_app_and_no_entry_that_is_switched_off() {
+    let sandbox = Sandbox::in_project();
+    let mistyped = json!({ "command": demo_server(), "arg": ["--headless"] });
+    let mut switched_off = mistyped.clone();
+    switched_off["disabled"] = true.into();
+    sandbox.write(
+        FILE,
+        json!({ "mcpServers": { "acme": mistyped, "off": switched_off } }).to_string(),
+    );
+    sandbox.write(".config/Claude/claude_desktop_config.json", config(with_flags(&[])));
+    let run = sandbox.run_here(&[], &["fix", "--probe", "--yes"]);
+    assert_eq!(run.out.matches("trial: ").count(), 1, "{run:?}");
+}
+
+#[test]
+fn a_refused_env_option_is_moved_only_with_a_yes() {
+    let (run, before, after) = trial(&config(with_flags(&["-e", "MODE=read"])), &["--yes"]);
+    assert!(before == after && run.out.contains("takes away `-e`"), "{run:?}");
+}

@@ -11,7 +11,7 @@ use crate::cli::prompt;
 use crate::collect::journal::FixRun;
 use crate::collect::{Case, MachineLogs};
 use crate::config::secrecy::{self, Secret};
-use crate::config::{Remedy, Server};
+use crate::config::{Destination, Remedy, Server};
 use crate::correlate::diagnosis::mending::{FindingKey, mended_with};
 use crate::correlate::plan::{Consent, PlannedEdit};
 use crate::correlate::{Assessment, Diagnosis, Finding, prepare};
@@ -33,10 +33,16 @@ pub struct Edits {
     /// probe must reach to show that the fault is over.
     pub mended: BTreeMap<(String, App), Stage>,
     pub apps: BTreeSet<App>,
-    /// The names of the entries that were changed, or put where a host reads them.
-    pub edited_entries: BTreeSet<String>,
+    /// The entries that were changed, or put where a host reads them: each name, with the app that reads it.
+    pub edited_entries: BTreeSet<(String, App)>,
     /// The values that were given. They are in no config yet, and are masked like those that are.
     given: Vec<Secret>,
+}
+
+impl Edits {
+    pub fn has_edited(&self, target: &Target) -> bool {
+        self.edited_entries.contains(&(target.name.clone(), target.app))
+    }
 }
 
 /// The machine as it would be with some edits.
@@ -187,8 +193,12 @@ impl Proposer<'_> {
             return Err(Skip::NeedsConsent(consent.clone()));
         }
         edits.edited_files = edited_files;
-        let app =
-            if edit.remedy == Remedy::CopyToDesktop { Some(App::Desktop) } else { subject.app };
+        let app = match edit.remedy {
+            Remedy::CopyToDesktop | Remedy::Move { to: Destination::Desktop, .. } => {
+                Some(App::Desktop)
+            }
+            _ => subject.app,
+        };
         edits.run.mends.extend(mended_with(assessment, finding));
         if let Some(server) = subject.name.clone().zip(app) {
             let proof = finding.stage_of_proof();
@@ -199,7 +209,9 @@ impl Proposer<'_> {
                 .or_insert(proof);
         }
         edits.apps.extend(app);
-        edits.edited_entries.extend(entries.iter().map(|(name, _)| name.clone()));
+        edits
+            .edited_entries
+            .extend(entries.iter().filter_map(|(name, _)| Some((name.clone(), app?))));
         edits.given.extend(values.secrets());
         Ok(Candidate { next: self.judge(edits), consents, entries })
     }
@@ -217,9 +229,10 @@ impl Proposer<'_> {
             output.print(&report::edits::note(&next.redactor.fill(&words::consent(consent))))?;
         }
         for (name, entry) in entries.iter().filter(|_| candidate.changes_what_runs()) {
-            // An entry that the user has given to Claude already needs no review of its values.
+            // Values are shown only to a user who is asked to let Claude run a new entry.
             let is_new = consents.iter().any(|it| matches!(it, Consent::GivesEntries(_)));
-            let shown = if is_new { entry.clone() } else { secrecy::mask(entry) };
+            let shown =
+                if is_new && self.mode == Mode::Ask { entry.clone() } else { secrecy::mask(entry) };
             output.print(&report::edits::whole_entry(name, &shown))?;
         }
         Ok(())

@@ -11,6 +11,7 @@ use crate::cli::prompt;
 use crate::config::{Server, Status};
 use crate::correlate::{Assessment, Diagnosis};
 use crate::launch::probe::Options;
+use crate::repair::is_switched_off;
 use crate::report::message;
 
 /// Returns the edits to write, and how each server fared. `is_trial_ordered` stands for `--probe`.
@@ -26,7 +27,7 @@ pub fn mend_each(
         return Err("--call is for one server; name it with --server".to_owned());
     }
 
-    let (mut visited, mut results) = (Vec::new(), Results::new());
+    let (mut visited, mut results, mut options) = (Vec::new(), Results::new(), options.clone());
     loop {
         let mut due = to_visit(proposer, &agreed, &permissions);
         due.retain(|target| !visited.contains(target));
@@ -40,6 +41,8 @@ pub fn mend_each(
         {
             let server = (started.name.clone(), started.app);
             let (kept, reached) = Trial::new(proposer, started, options.clone()).run(agreed)?;
+            // `--call` is for one server, and an edit may bring in another.
+            options.call = None;
             agreed = kept.unwrap_or_else(|| proposer.judge(before));
             results.extend(reached.map(|stage| (server, Some(stage))));
         }
@@ -54,9 +57,8 @@ pub fn mend_each(
 fn to_visit(proposer: &Proposer, agreed: &Proposal, permissions: &Permissions) -> Vec<Target> {
     let filter = proposer.context.common.filter();
     let diagnosis = Diagnosis::of(&agreed.case, &filter);
-    let is_edited = |each: &Assessment| {
-        Target::of(each).is_some_and(|target| agreed.edits.edited_entries.contains(&target.name))
-    };
+    let is_edited =
+        |each: &Assessment| Target::of(each).is_some_and(|target| agreed.edits.has_edited(&target));
     let others =
         diagnosis.assessments.iter().filter(|each| filter.server.is_some() || is_edited(each));
     let with_edit = diagnosis.open_faults().filter(|(_, found)| found.plan.is_fixable());
@@ -68,6 +70,7 @@ fn to_visit(proposer: &Proposer, agreed: &Proposal, permissions: &Permissions) -
 }
 
 /// The entry that a trial would start, if its host would start it and an edit could help.
+/// An entry that is marked as switched off waits for the user's yes to an edit of it.
 /// A plugin's server is mended by the user's own entry in Claude Desktop's config.
 fn to_start(agreed: &Proposal, target: &Target) -> Option<Target> {
     let own_copy = Target { app: App::Desktop, plugin: None, ..target.clone() };
@@ -77,6 +80,7 @@ fn to_start(agreed: &Proposal, target: &Target) -> Option<Target> {
     let can_start = |server: &Server| {
         target.is(server)
             && server.owner.scope.is_users()
+            && (!is_switched_off(server.entry.value()) || agreed.edits.has_edited(&target))
             && matches!(server.standing.status, Status::Starts | Status::Fails)
     };
     agreed.case.inventory.declared.servers.iter().any(can_start).then_some(target)

@@ -124,7 +124,7 @@ impl<'a, 'b> Trial<'a, 'b> {
         let tool = attempt.diagnosis().harmless_tool(&attempt.case);
         let wanted =
             tool.filter(|tool| is_call_wanted(&proposal.redactor.show(&message::name(tool))));
-        self.options.call = wanted.map(Call::without_arguments);
+        self.options.call = wanted.map(Call::harmless);
         self.options.call.is_some()
     }
 

@@ -63,7 +63,7 @@ impl StepArguments {
             .filter(Value::is_object)
             .ok_or("--args takes a JSON object, such as '{\"id\": 1}'")?;
         Ok(Options {
-            call: self.call.clone().map(|tool| Call { tool, arguments, is_repeat: false }),
+            call: self.call.clone().map(|tool| Call { tool, arguments, only_if_read_only: false }),
             compare: false,
             timeout: self.timeout.map(Duration::from_secs),
         })
@@ -101,7 +101,7 @@ pub fn run(context: Context, arguments: &Arguments) -> CommandResult {
         (_, Some((tool, shown)))
             if context.common.format == Format::Text && is_call_wanted(&shown) =>
         {
-            Ok(probe_each(&Options { call: Some(Call::without_arguments(tool)), ..options })?.0)
+            Ok(probe_each(&Options { call: Some(Call::harmless(tool)), ..options })?.0)
         }
         (exit, _) => Ok(exit),
     }
@@ -121,7 +121,7 @@ fn probe_as_each_host(
     for host in arguments.hosts() {
         let outcome = probe_as(host, context, arguments, names, &options)?;
         if let Some(call) = options.call.as_mut().filter(|_| arguments.hosts.is_empty()) {
-            call.is_repeat |= outcome.has_called;
+            call.only_if_read_only |= outcome.has_called;
         }
         reports.push(outcome.report);
         harmless = outcome.harmless;

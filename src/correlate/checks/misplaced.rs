@@ -2,8 +2,8 @@
 //! Such a place is no fault by itself, so this only explains a failure.
 
 use super::recast;
-use crate::base::text::pattern;
-use crate::config::runner::{WordKind, is_identifier};
+use crate::base::text::{self, pattern};
+use crate::config::runner::{Runner, WordKind};
 use crate::config::secrecy::is_credential;
 use crate::config::{Change, Field, Json, KeySent, Part, Remedy, Server, Slot};
 use crate::correlate::problem::Problem;
@@ -26,6 +26,7 @@ pub fn explained(server: &Server, problem: &Problem) -> Option<Problem> {
         in_env_of_remote,
         header_without_colon,
         key_in_quotes,
+        name_as_value,
     ];
     let lacks_key = matches!(
         problem.cause(),
@@ -85,22 +86,25 @@ fn among_arguments(server: &Server, problem: &Problem) -> Option<Problem> {
 
 /// The server refuses the `-e` of that same mistake. To drop it would lose the variable.
 fn refused_env_option(server: &Server, problem: &Problem) -> Option<Problem> {
+    pattern!(ASSIGNMENT = "^([A-Z_][A-Z0-9_]*)=");
     let flag = problem.detail(Detail::Flag).filter(|flag| ["-e", "--env"].contains(flag))?;
-    let is_new_variable = |word: &Field| {
-        word.value
-            .split_once('=')
-            .is_some_and(|(name, _)| is_identifier(name) && !server.sets_env(name))
-    };
-    let move_of = |pair: &[&Field]| match pair[0].part {
-        Part::Argument(index) if pair[0].value == flag && is_new_variable(pair[1]) => {
-            Some(Change::MoveOptionIntoEnv(index))
-        }
-        _ => None,
-    };
+    let arguments = own_arguments(server);
+    let options = arguments.windows(2).filter(|pair| pair[0].value == flag);
+    let (places, names): (Vec<usize>, Vec<&str>) = options
+        .filter_map(|pair| {
+            let Part::Argument(place) = pair[0].part else { return None };
+            Some((place, ASSIGNMENT.captures(&pair[1].value)?.get(1)?.as_str()))
+        })
+        .unzip();
+    names.first()?;
+    // A container or another system gets nothing from `env`. Of two values for a name, only the user knows the right one.
+    let is_movable = !matches!(server.runner(), Some(Runner::Docker | Runner::Bridge))
+        && text::distinct(&names).len() == names.len()
+        && !names.iter().any(|name| server.sets_env(name));
     // The last goes first, so that the places of the others stay the same.
-    let changes: Vec<Change> = own_arguments(server).windows(2).rev().filter_map(move_of).collect();
+    let changes = places.into_iter().rev().map(Change::MoveOptionIntoEnv).collect();
     let found = recast(problem, Situation::EnvOptionAmongArguments { flag: flag.into() });
-    (!changes.is_empty()).then_some(Problem { remedy: Some(Remedy::Entry(changes)), ..found })
+    Some(Problem { remedy: is_movable.then_some(Remedy::Entry(changes)), ..found })
 }
 
 /// The arguments after the server's own name. Those before it are read by a program such as `env` or docker.
@@ -128,6 +132,19 @@ fn header_without_colon(server: &Server, problem: &Problem) -> Option<Problem> {
     };
     (CommandLine::of(server).is_bridge() && words.windows(2).any(lacks_colon))
         .then(|| recast(problem, Situation::HeaderWithoutColon))
+}
+
+/// `"--token", "ACME_TOKEN"`, beside an `ACME_TOKEN` under `env`. A flag such as `--token-env` does ask for a name.
+fn name_as_value(server: &Server, problem: &Problem) -> Option<Problem> {
+    pattern!(ASKS_FOR_A_NAME = "(?i)env|var|name");
+    let wants_a_key = |flag: &str| {
+        flag.strip_prefix("--").is_some_and(is_credential) && !ASKS_FOR_A_NAME.is_match(flag)
+    };
+    let arguments = own_arguments(server);
+    let apart = arguments.windows(2).map(|pair| (&*pair[0].value, &*pair[1].value));
+    let mut options = apart.chain(arguments.iter().filter_map(|word| word.flag_and_value()));
+    let (flag, _) = options.find(|(flag, value)| wants_a_key(flag) && server.sets_env(value))?;
+    Some(recast(problem, Situation::NameAsValue { flag: flag.into() }))
 }
 
 /// Quotes as a shell or an env file takes them off, and no host does.

@@ -172,7 +172,20 @@ fn consents(
         _ => None,
     };
     let bridge = remedy.adds_bridge().then_some(Consent::OtherPackage(BRIDGE));
-    given.map(Consent::GivesEntries).into_iter().chain(bridge).chain(other_project).collect()
+    let taken = subject.definition.and_then(|server| option_taken_away(server, remedy));
+    given
+        .map(Consent::GivesEntries)
+        .into_iter()
+        .chain(bridge)
+        .chain(taken)
+        .chain(other_project)
+        .collect()
+}
+
+fn option_taken_away(server: &Server, remedy: &Remedy) -> Option<Consent> {
+    let (Remedy::Entry(changes) | Remedy::LocalCopy(changes)) = remedy else { return None };
+    let Change::MoveOptionIntoEnv(place) = changes.first()? else { return None };
+    Some(Consent::ChangesArgument(server.field(&Part::Argument(*place))?.value.clone()))
 }
 
 /// Under another editor's key, or in a group of their own, servers may be meant to stay unread.

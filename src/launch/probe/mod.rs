@@ -39,13 +39,14 @@ use crate::scan::Summary;
 pub struct Call {
     pub tool: String,
     pub arguments: Value,
-    /// The call was made under another host already, so only a read-only tool is called again.
-    pub is_repeat: bool,
+    /// The user agreed to a read-only tool, or the call has been made under another host already.
+    pub only_if_read_only: bool,
 }
 
 impl Call {
-    pub fn without_arguments(tool: String) -> Call {
-        Call { tool, arguments: serde_json::json!({}), is_repeat: false }
+    /// A call without arguments, of a tool that the server marks as read-only.
+    pub fn harmless(tool: String) -> Call {
+        Call { tool, arguments: serde_json::json!({}), only_if_read_only: true }
     }
 }
 

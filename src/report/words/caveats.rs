@@ -104,9 +104,9 @@ pub fn caveat(caveat: &Caveat, server: &str, case: &Case) -> Message {
                 "The call failed in a way that may be about its arguments, so the key is untested. Try other --args, or another tool."
             )
         }
-        Caveat::CalledUnderAnotherHost => {
+        Caveat::NotReadOnly => {
             message!(
-                "The tool is not marked as read-only, so it was called only once, and calls under the other hosts are untested. To call it under each, name the hosts with --host."
+                "The tool is not marked as read-only, so it was not called again. To call it under each host all the same, name the hosts with --host."
             )
         }
         Caveat::CallNotRepeated => {

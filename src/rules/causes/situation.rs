@@ -86,6 +86,8 @@ situations! {
     KeyInQuotes { keys: Keys } = CredentialMalformed "quoted",
     /// `postgres://app:p#ss@host`
     PasswordNotEncoded = CredentialMalformed "url-password",
+    /// An argument is a variable's bare name, where its value must stand.
+    NameAsValue { flag: Flag } = CredentialMalformed "name-as-value",
     /// `"TOKEN": "<your token>"`
     BlankLeftIn = CredentialMissing "blank",
     /// `"TOKEN": ""`

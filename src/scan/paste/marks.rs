@@ -121,10 +121,6 @@ pub fn commands(paste: &str) -> Vec<Vec<String>> {
 
 /// Whether a line is one of the errors with which `claude mcp add` refuses its own command line.
 pub fn is_usage_error(line: &str) -> bool {
-    const OPENINGS: &[&str] = &[
-        "error: unknown option",
-        "error: missing required argument",
-        "Invalid environment variable format",
-    ];
+    const OPENINGS: &[&str] = &["error: unknown option", "error: missing required argument"];
     opens(line.as_bytes(), OPENINGS)
 }

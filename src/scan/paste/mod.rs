@@ -264,7 +264,7 @@ impl Paste {
     fn refused_add(&mut self, number: u64, line: &str) -> bool {
         let is_refusal = self.follows_add_command && marks::is_usage_error(line);
         let continues_command = self.follows_add_command && line.starts_with('-');
-        self.follows_add_command = line.contains("claude mcp add ") || continues_command;
+        self.follows_add_command = line.contains(" mcp add ") || continues_command;
         if is_refusal {
             self.give(number, Launcher::Code, EntryKind::RefusedAdd, None, line);
         }

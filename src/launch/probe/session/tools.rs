@@ -68,8 +68,8 @@ impl Session<'_, '_> {
         self.log.step(ProbeStep::List, StepOutcome::Passed);
         let harmless = self.log.probed.harmless_tools();
         match (self.launch.call, listing.headers_of_call) {
-            (Some(call), Some(_)) if call.is_repeat && !self.log.may_repeat_call => {
-                self.log.caveat(Caveat::CalledUnderAnotherHost)
+            (Some(call), Some(_)) if call.only_if_read_only && !self.log.may_repeat_call => {
+                self.log.caveat(Caveat::NotReadOnly)
             }
             (Some(call), Some(headers)) => self.call(peer, greeting, call, headers),
             (Some(_), None) => self.log.caveat(Caveat::NoSuchTool(harmless)),
