@@ -2,7 +2,7 @@
 """Measures mcpwhy against its speed and memory bounds, on logs that this script generates.
 
 Usage: benches/bounds.py [--bin target/release/mcpwhy] [--only TEXT] [--real FOLDER]
-Needs Linux, ripgrep, GNU grep, GNU time, and 4 GB in the temporary folder. Exits 1 if a bound is missed.
+Needs Linux, ripgrep, GNU grep, GNU time, Node.js, and 4 GB in the temporary folder. Exits 1 if a bound is missed.
 """
 import argparse
 import itertools
@@ -19,6 +19,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parent.parent
 MB = 1024 * 1024
 RUNS = 7
 SAFELIST = "outside the MCP stdio safelist"
@@ -284,6 +285,29 @@ def serve(bench: Bench) -> None:
     bench.row("Memory: `serve` while it idles", max(sizes), 20, "MB")
 
 
+def launcher(bench: Bench) -> None:
+    packages = bench.folder / "project/node_modules"
+    own = shutil.copytree(ROOT / "packaging/package", packages / "mcpwhy")
+    script = own / "cli.cjs"
+    write(script.with_name("platforms") / "linux-x64/mcpwhy", bench.binary.read_bytes()).chmod(0o755)
+    script.chmod(0o755)
+    (packages / ".bin").mkdir()
+    (packages / ".bin/mcpwhy").symlink_to(script)
+    through_npx = ["npx", "--offline", "--prefix", packages.parent, "mcpwhy", "explain"]
+    by_npx, by_node, bare = bench.seconds(through_npx, ["node", script, "explain"], [bench.binary, "explain"], runs=11)
+    bench.row("What the npm launcher adds, with the start of Node.js", (by_node - bare) * 1000, None, "ms")
+    bench.row("What `npx` adds, once the package is there", (by_npx - bare) * 1000, None, "ms")
+
+
+def repairs(bench: Bench) -> None:
+    servers = {f"s{number}": {"command": "cat", "env": {"PORT": number}} for number in range(30)}
+    projects = {f"/p{number}": {"history": [{"display": prose(20)}] * 8} for number in range(2000)}
+    config = write(bench.folder / "home/.claude.json", json.dumps({"mcpServers": servers, "projects": projects}, indent=2).encode())
+    work = f"`fix` with 30 faults in a config of {config.stat().st_size / MB:.1f} MB"
+    bench.row(work, bench.seconds([bench.binary, "fix", "--dry-run"], runs=3)[0], 2, "s")
+    config.unlink()
+
+
 def real_logs(bench: Bench, folder: Path) -> None:
     """Each folder inside holds one person's debug logs."""
     for path in (folder, *sorted(filter(Path.is_dir, folder.iterdir()))):
@@ -293,7 +317,7 @@ def real_logs(bench: Bench, folder: Path) -> None:
 
 
 def usual_machine(bench: Bench) -> None:
-    samples = Path(__file__).resolve().parent.parent / "sample-logs"
+    samples = ROOT / "sample-logs"
     data = bench.folder / "home/.config/Claude"
     shutil.copytree(samples / "cowork-auth-failure/AppData/Roaming/Claude", data)
     write(data / "logs/main1.log", main_log(MB // 2))
@@ -303,6 +327,7 @@ def usual_machine(bench: Bench) -> None:
     for number in range(200):
         shutil.copytree(plugin, bench.folder / f"plugins/{number}")
     bench.row("`check` of 200 plugins", bench.seconds([bench.binary, "check", "plugins"], runs=15)[0] * 1000, 100, "ms")
+    bench.row("`check --fix` of those", bench.seconds([bench.binary, "check", "plugins", "--fix", "--dry-run"], runs=3)[0], 2, "s")
     write(bench.folder / "keys.env", b"TOKEN=made-up\n").chmod(0o600)
     bench.env["TOKEN"] = "${TOKEN}"
     wrapped, bare = bench.seconds([bench.binary, "wrap", "--env-file", "keys.env", "--", "true"], ["true"], runs=51)
@@ -361,7 +386,7 @@ def main() -> None:
         print("| Work | Measured | Bound |\n|---|---|---|")
         if options.real:
             real_logs(bench, options.real.resolve())
-        for group in (debug_logs, trouble, big_log, small_logs, probe, trial, serve, usual_machine, memory, configs, tickets):
+        for group in (debug_logs, trouble, big_log, small_logs, probe, trial, serve, launcher, repairs, usual_machine, memory, configs, tickets):
             if options.only in group.__name__:
                 group(bench)
     sys.exit(bench.missed > 0)

@@ -80,9 +80,7 @@ impl<'a> Editor<'a> {
         match (remedy, server) {
             (Remedy::Syntax, _) => self.edited_files.edit(file, FileEdit::MendSyntax),
             (Remedy::Resave, _) => self.edited_files.edit(file, FileEdit::Resave),
-            (Remedy::RenameKey(key), _) => {
-                self.edit(file, Edit::Rename(vec![key.clone()], SERVERS.to_owned()))
-            }
+            (Remedy::RenameKey(key), _) => self.rename_map(file, key),
             (Remedy::Move { from, names, to }, _) => self.move_entries(file, from, names, *to),
             (Remedy::Entry(changes), Some(server)) => self.change_entry(server, changes, false),
             (Remedy::LocalCopy(changes), Some(server)) => self.change_entry(server, changes, true),
@@ -155,6 +153,15 @@ impl<'a> Editor<'a> {
             originals: self.originals,
             servers: &self.case.inventory.declared.servers,
         }
+    }
+
+    /// Every entry under the key is read afterwards, so one that is switched off needs the user's yes.
+    fn rename_map(&mut self, file: &Path, key: &str) -> Result<(), Skip> {
+        let map = self.at(file, &[key.to_owned()])?.ok_or(Skip::NoPlace)?;
+        let entries = Json::parse(&map).map(Json::members).unwrap_or_default().into_iter();
+        let switched_off = entries.filter(|entry| is_switched_off(Some(entry.value)));
+        self.entries.extend(switched_off.map(|entry| (entry.name, entry.value.raw().to_owned())));
+        self.edit(file, Edit::Rename(vec![key.to_owned()], SERVERS.to_owned()))
     }
 
     fn copy_to_desktop(&mut self, server: &Server) -> Result<(), Skip> {

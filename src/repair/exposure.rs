@@ -1,6 +1,7 @@
 //! Who else would see a secret that is written into a file.
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -68,25 +69,38 @@ fn is_readable_by_others(_: &Path) -> bool {
 
 /// Whether the `new` text of a config holds a secret that the `old` one does not.
 pub fn has_new_secret(old: &str, new: &str) -> bool {
-    /// A shorter value may stand in a file by chance, as the password `postgres` does in a URL.
-    const UNMISTAKABLE: usize = 16;
-    let is_in_old_text = |value: &str| {
-        let as_json = Value::from(value).to_string();
-        value.len() >= UNMISTAKABLE
-            && (old.contains(value) || old.contains(as_json.trim_matches('"')))
-    };
-    let known = LazyCell::new(|| secrecy::secrets(old));
+    // A repair of form leaves the count as it was. That the old text holds the value at all proves
+    // nothing, since a password such as `postgres` is also a word.
+    let is_only_rewritten = |value: &str| occurrences(old, value) >= occurrences(new, value).max(1);
+    let known =
+        LazyCell::new(|| BTreeSet::from_iter(secrecy::secrets(old).into_iter().map(|it| it.value)));
     let [_, changed] = text::differing_lines(old, new);
     secrecy::secrets_within(new, changed).iter().any(|Secret { value, is_credential, .. }| {
         (*is_credential || looks_secret(value))
-            && !is_in_old_text(value)
-            && known.iter().all(|it| it.value != *value)
+            && !known.contains(value)
+            && !is_only_rewritten(value)
     })
+}
+
+/// How often a text holds a value, as it is or with JSON's escapes.
+fn occurrences(text: &str, value: &str) -> usize {
+    let as_json = Value::from(value).to_string();
+    text.matches(value).count().max(text.matches(as_json.trim_matches('"')).count())
 }
 
 #[cfg(test)]
 mod tests {
     use super::has_new_secret;
+
+    #[test]
+    fn a_short_secret_that_only_gets_its_quotes_is_not_new() {
+        let config = |value: &str| {
+            format!(r#"{{"mcpServers": {{"a": {{"env": {{"X_PASSWORD": {value}}}}}}}}}"#)
+        };
+        for old in ["12345678", "“12345678”"] {
+            assert!(!has_new_secret(&config(old), &config("\"12345678\"")), "{old}");
+        }
+    }
 
     #[test]
     fn a_password_is_new_although_the_file_holds_it_as_a_word() {

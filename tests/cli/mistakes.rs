@@ -104,10 +104,22 @@ fn the_mistake_itself_is_named() {
 fn a_variables_name_in_place_of_a_key_explains_a_refusal_unless_the_flag_asks_for_a_name() {
     for (flag, fault) in [
         ("--token", "error credential-malformed acme"),
-        ("--token-env", "error auth-rejected acme"),
+        ("--token-from", "error auth-rejected acme"),
     ] {
         let entry = json!({ "command": demo_server(), "args": [flag, "ACME_TOKEN"], "env": { "ACME_TOKEN": "made-up-7c1d" } });
         assert_eq!(diagnose(&machine(entry, &[CONNECTED, CALLED, REFUSED])).faults(), [fault]);
+    }
+}
+
+#[test]
+fn a_refused_option_is_not_moved_into_an_env_that_stays_on_this_machine() {
+    let refused = [("error", "Server stderr: error: unknown option '-e'"), CLOSED];
+    for (words, is_moved) in [
+        (json!(["-e", "http_proxy=x"]), true),
+        (json!(["far-host", "server", "-e", "MODE=x"]), false),
+    ] {
+        let out = machine(local("args", words), &refused).run(&[]).out;
+        assert_eq!(out.contains("move the variable"), is_moved, "{out}");
     }
 }
 

@@ -153,3 +153,13 @@ fn a_refused_env_option_is_moved_only_with_a_yes() {
     let (run, before, after) = trial(&config(with_flags(&["-e", "MODE=read"])), &["--yes"]);
     assert!(before == after && run.out.contains("takes away `-e`"), "{run:?}");
 }
+
+#[test]
+fn an_entry_that_is_switched_off_is_tried_by_name_and_not_switched_on_by_a_rename() {
+    let mut entry = with_flags(&["--headles"]);
+    entry["disabled"] = true.into();
+    assert!(trial(&config(entry.clone()), &["--yes"]).0.out.contains("FAILED"));
+    let (run, before, after) =
+        trial(&json!({ "mcpservers": { "acme": entry } }).to_string(), &["--yes"]);
+    assert_eq!((run.code, after), (1, before), "{run:?}");
+}

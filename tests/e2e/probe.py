@@ -5,9 +5,11 @@ Usage: probe.py MCPWHY NODE_MODULES
 import hashlib
 import json
 import shutil
+import socketserver
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
 TOKEN = "made-up-token-7c1d"
@@ -26,6 +28,12 @@ def check_tls(home, url):
     assert [finding["cause"] for finding in probe(home, entry)["findings"]] == ["tls-failure"]
     assert probe(home, entry, SSL_CERT_FILE=certificate)["verdict"] == "healthy"
     assert probe(home, entry, NODE_EXTRA_CA_CERTS=certificate)["verdict"] == "inconclusive"
+    with socketserver.TCPServer(("127.0.0.1", 0), socketserver.BaseRequestHandler) as hangs_up:
+        threading.Thread(target=hangs_up.serve_forever, daemon=True).start()
+        entry = {"type": "http", "url": f"https://127.0.0.1:{hangs_up.server_address[1]}/mcp"}
+        assert probe(home, entry)["verdict"] == "problems"
+        assert probe(home, entry, CLAUDE_CODE_CLIENT_CERT=certificate)["verdict"] == "inconclusive"
+        hangs_up.shutdown()
     print("An unknown certificate failed, and a trusted one passed.")
 
 

@@ -34,7 +34,7 @@ pub fn mend_each(
         let Some(target) = due.first().cloned() else { break };
         let before = agreed.edits.clone();
         agreed = proposer.offer_edits(agreed, Some(&target))?;
-        let started = to_start(&agreed, &target);
+        let started = to_start(&agreed, &target, proposer.context.common.server.is_some());
         visited.extend([target.clone()].into_iter().chain(started.clone()));
         if let Some(started) = started
             && permissions.allow(&target, &due, |servers| is_trial_wanted(&agreed, servers))
@@ -70,9 +70,9 @@ fn to_visit(proposer: &Proposer, agreed: &Proposal, permissions: &Permissions) -
 }
 
 /// The entry that a trial would start, if its host would start it and an edit could help.
-/// An entry that is marked as switched off waits for the user's yes to an edit of it.
+/// An entry that is marked as switched off starts only if the user has named it, or agreed to an edit of it.
 /// A plugin's server is mended by the user's own entry in Claude Desktop's config.
-fn to_start(agreed: &Proposal, target: &Target) -> Option<Target> {
+fn to_start(agreed: &Proposal, target: &Target, is_named: bool) -> Option<Target> {
     let own_copy = Target { app: App::Desktop, plugin: None, ..target.clone() };
     let has_own_copy = target.app == App::Cowork
         && agreed.edits.mended.contains_key(&(target.name.clone(), App::Desktop));
@@ -80,7 +80,9 @@ fn to_start(agreed: &Proposal, target: &Target) -> Option<Target> {
     let can_start = |server: &Server| {
         target.is(server)
             && server.owner.scope.is_users()
-            && (!is_switched_off(server.entry.value()) || agreed.edits.has_edited(&target))
+            && (is_named
+                || !is_switched_off(server.entry.value())
+                || agreed.edits.has_edited(&target))
             && matches!(server.standing.status, Status::Starts | Status::Fails)
     };
     agreed.case.inventory.declared.servers.iter().any(can_start).then_some(target)

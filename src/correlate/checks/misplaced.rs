@@ -86,7 +86,7 @@ fn among_arguments(server: &Server, problem: &Problem) -> Option<Problem> {
 
 /// The server refuses the `-e` of that same mistake. To drop it would lose the variable.
 fn refused_env_option(server: &Server, problem: &Problem) -> Option<Problem> {
-    pattern!(ASSIGNMENT = "^([A-Z_][A-Z0-9_]*)=");
+    pattern!(ASSIGNMENT = "^([A-Za-z_][A-Za-z0-9_]*)=");
     let flag = problem.detail(Detail::Flag).filter(|flag| ["-e", "--env"].contains(flag))?;
     let arguments = own_arguments(server);
     let options = arguments.windows(2).filter(|pair| pair[0].value == flag);
@@ -96,15 +96,32 @@ fn refused_env_option(server: &Server, problem: &Problem) -> Option<Problem> {
             Some((place, ASSIGNMENT.captures(&pair[1].value)?.get(1)?.as_str()))
         })
         .unzip();
-    names.first()?;
-    // A container or another system gets nothing from `env`. Of two values for a name, only the user knows the right one.
-    let is_movable = !matches!(server.runner(), Some(Runner::Docker | Runner::Bridge))
+    let is_boxed = matches!(server.runner(), Some(Runner::Docker | Runner::Bridge));
+    let is_lost = names.iter().any(|name| is_boxed || !server.sets_env(name));
+    if !is_lost || !(is_boxed || gets_env(server)) {
+        return None;
+    }
+    // Of two values for a name, only the user knows the right one.
+    let is_movable = !is_boxed
         && text::distinct(&names).len() == names.len()
         && !names.iter().any(|name| server.sets_env(name));
     // The last goes first, so that the places of the others stay the same.
     let changes = places.into_iter().rev().map(Change::MoveOptionIntoEnv).collect();
     let found = recast(problem, Situation::EnvOptionAmongArguments { flag: flag.into() });
     Some(Problem { remedy: is_movable.then_some(Remedy::Entry(changes)), ..found })
+}
+
+/// Whether the server itself surely gets the entry's `env`. An unknown program with an operand, such as
+/// `ssh HOST`, may start it somewhere else.
+fn gets_env(server: &Server) -> bool {
+    use Runner::*;
+    match server.runner() {
+        Some(Npx | Uvx | Uv | Node | Python | Java) => true,
+        Some(Docker | Bridge | Shell | Relay) => false,
+        Some(Other) | None => {
+            server.endpoint().iter().skip(1).all(|word| word.starts_with('-') || word.contains('='))
+        }
+    }
 }
 
 /// The arguments after the server's own name. Those before it are read by a program such as `env` or docker.
@@ -136,15 +153,14 @@ fn header_without_colon(server: &Server, problem: &Problem) -> Option<Problem> {
 
 /// `"--token", "ACME_TOKEN"`, beside an `ACME_TOKEN` under `env`. A flag such as `--token-env` does ask for a name.
 fn name_as_value(server: &Server, problem: &Problem) -> Option<Problem> {
-    pattern!(ASKS_FOR_A_NAME = "(?i)env|var|name");
-    let wants_a_key = |flag: &str| {
-        flag.strip_prefix("--").is_some_and(is_credential) && !ASKS_FOR_A_NAME.is_match(flag)
-    };
+    pattern!(WANTS_A_KEY = "^--(?i:[a-z_-]*(?:token|key|secret|password))$");
     let arguments = own_arguments(server);
     let apart = arguments.windows(2).map(|pair| (&*pair[0].value, &*pair[1].value));
     let mut options = apart.chain(arguments.iter().filter_map(|word| word.flag_and_value()));
-    let (flag, _) = options.find(|(flag, value)| wants_a_key(flag) && server.sets_env(value))?;
-    Some(recast(problem, Situation::NameAsValue { flag: flag.into() }))
+    let (flag, _) =
+        options.find(|(flag, value)| WANTS_A_KEY.is_match(flag) && server.sets_env(value))?;
+    (problem.cause() == Cause::AuthRejected)
+        .then(|| recast(problem, Situation::NameAsValue { flag: flag.into() }))
 }
 
 /// Quotes as a shell or an env file takes them off, and no host does.

@@ -142,11 +142,13 @@ impl Client {
             "" => self.agent(url)?.run(request.body(())?),
             _ => self.agent(url)?.run(request.body(body)?),
         };
-        send().map_err(|error| match (in_words(error), self.own_tls_setting()) {
-            (NoReply::Certain(Cause::TlsFailure, _), Some(name)) => {
-                NoReply::Unknown(Caveat::TlsSetting(name))
-            }
-            (reason, _) => reason,
+        send().map_err(|error| {
+            // A server that misses a client's certificate may reset the connection before its alert arrives.
+            let may_be_tls = url.starts_with("https:") && is_cut_off(&error);
+            let reason = in_words(error);
+            let is_tls = matches!(reason, NoReply::Certain(Cause::TlsFailure, _));
+            let setting = self.own_tls_setting().filter(|_| is_tls || may_be_tls);
+            setting.map_or(reason, |name| NoReply::Unknown(Caveat::TlsSetting(name)))
         })
     }
 
@@ -212,6 +214,11 @@ fn in_words(error: Error) -> NoReply {
         _ if is_tls => NoReply::Certain(Cause::TlsFailure, text),
         _ => NoReply::Failed(text),
     }
+}
+
+fn is_cut_off(error: &Error) -> bool {
+    use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+    matches!(error, Error::Io(error) if matches!(error.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof))
 }
 
 /// `https://host:port`, without a login and without the scheme's usual port.

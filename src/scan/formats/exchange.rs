@@ -144,7 +144,8 @@ fn replied(request: Request, reply: Reply) -> Option<Meaning> {
             let text = field(result, "\"text\":");
             let is_invalid = outcome::of_call(&text) == CallError::InvalidParameters;
             let error = if is_invalid { CallError::InvalidParameters } else { error };
-            return (request != Request::Other).then(|| (Event::CallFailed { tool, error }, text));
+            return (request != Request::Other)
+                .then_some((Event::CallFailed { tool, error }, text));
         }
         Reply::Error(error) => (number_after(error, "\"code\":-"), field(error, "\"message\":")),
         Reply::UnloggedError(error) => {
