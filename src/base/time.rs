@@ -27,11 +27,13 @@ impl Time {
         {
             return None;
         }
-        let pair = |at: usize| digits(&head[at..at + 2]);
-        let millis =
-            text.get(19..23).filter(|part| part[0] == b'.').and_then(|part| digits(&part[1..]));
-        let date =
-            NaiveDate::from_ymd_opt(digits(&head[..4])?.try_into().ok()?, pair(5)?, pair(8)?)?;
+        let pair = |at: usize| digits([head[at], head[at + 1]]);
+        let millis = match text[19..] {
+            [b'.', a, b, c, ..] => digits([a, b, c]),
+            _ => None,
+        };
+        let year = digits([head[0], head[1], head[2], head[3]])?;
+        let date = NaiveDate::from_ymd_opt(year.try_into().ok()?, pair(5)?, pair(8)?)?;
         let clock = date.and_hms_milli_opt(pair(11)?, pair(14)?, pair(17)?, millis.unwrap_or(0))?;
         let end = if millis.is_some() { 23 } else { 19 };
         Some(if text.get(end) == Some(&b'Z') {
@@ -60,10 +62,14 @@ impl Time {
     }
 }
 
-fn digits(text: &[u8]) -> Option<u32> {
-    text.iter().try_fold(0, |value, byte| {
-        byte.is_ascii_digit().then(|| value * 10 + u32::from(byte - b'0'))
-    })
+/// The number that some digits stand for. Their count is a constant, so the compiler unrolls the loops.
+#[inline]
+fn digits<const COUNT: usize>(text: [u8; COUNT]) -> Option<u32> {
+    let values = text.map(|byte| u32::from(byte.wrapping_sub(b'0')));
+    values
+        .iter()
+        .all(|value| *value < 10)
+        .then(|| values.iter().fold(0, |number, value| number * 10 + value))
 }
 
 impl fmt::Display for Time {

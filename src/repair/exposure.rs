@@ -82,10 +82,14 @@ pub fn has_new_secret(old: &str, new: &str) -> bool {
     })
 }
 
-/// How often a text holds a value, as it is or with JSON's escapes.
+/// How often a text holds a value as a whole word, as it is or with JSON's escapes.
 fn occurrences(text: &str, value: &str) -> usize {
-    let as_json = Value::from(value).to_string();
-    text.matches(value).count().max(text.matches(as_json.trim_matches('"')).count())
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+    let stands_alone = |&(at, found): &(usize, &str)| {
+        !text[..at].ends_with(is_in_word) && !text[at + found.len()..].starts_with(is_in_word)
+    };
+    let count = |form: &str| text.match_indices(form).filter(stands_alone).count();
+    count(value).max(count(Value::from(value).to_string().trim_matches('"')))
 }
 
 #[cfg(test)]
@@ -109,7 +113,9 @@ mod tests {
                 "{{\"mcpServers\": {{\"postgres\": {{\n\"{key}\": {{\"DB_PASSWORD\": \"{password}\"}}\n}}}}}}"
             )
         };
-        assert!(has_new_secret(&config("", "env"), &config("postgres", "env")));
+        for blank in ["", "your_postgres_password"] {
+            assert!(has_new_secret(&config(blank, "env"), &config("postgres", "env")), "{blank}");
+        }
         assert!(!has_new_secret(&config("postgres", "environment"), &config("postgres", "env")));
     }
 }

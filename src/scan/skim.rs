@@ -41,6 +41,7 @@ pub struct Skim {
 impl Skim {
     /// Starts a run after a line that was read in full. `was_running` says that this line ended a
     /// previous run.
+    #[inline]
     pub fn begin(
         &mut self,
         was_running: bool,
@@ -68,6 +69,7 @@ impl Skim {
     }
 
     /// Skips the line and returns true if it continues the run.
+    #[inline]
     pub fn passes(&mut self, line: RawLine) -> bool {
         let Some((stamp, rest)) =
             line.head.split_first_chunk::<STAMP>().filter(|_| self.is_running)
@@ -106,6 +108,7 @@ impl Skim {
 
     /// Ends the run, with the effect that reading its lines would have had. Returns whether a run was
     /// under way.
+    #[inline]
     pub fn end_run(&mut self, framer: &mut Framer) -> bool {
         if let Some((number, stamp)) = self.latest.take() {
             framer.tick(number, time(stamp));

@@ -105,6 +105,8 @@ fn a_variables_name_in_place_of_a_key_explains_a_refusal_unless_the_flag_asks_fo
     for (flag, fault) in [
         ("--token", "error credential-malformed acme"),
         ("--token-from", "error auth-rejected acme"),
+        ("--env-key", "error auth-rejected acme"),
+        ("--db2-password", "error credential-malformed acme"),
     ] {
         let entry = json!({ "command": demo_server(), "args": [flag, "ACME_TOKEN"], "env": { "ACME_TOKEN": "made-up-7c1d" } });
         assert_eq!(diagnose(&machine(entry, &[CONNECTED, CALLED, REFUSED])).faults(), [fault]);
@@ -120,6 +122,7 @@ fn a_refused_option_is_not_moved_into_an_env_that_stays_on_this_machine() {
     ] {
         let out = machine(local("args", words), &refused).run(&[]).out;
         assert_eq!(out.contains("move the variable"), is_moved, "{out}");
+        assert!(!out.contains("Remove `-e`"), "{out}");
     }
 }
 

@@ -163,3 +163,11 @@ fn an_entry_that_is_switched_off_is_tried_by_name_and_not_switched_on_by_a_renam
         trial(&json!({ "mcpservers": { "acme": entry } }).to_string(), &["--yes"]);
     assert_eq!((run.code, after), (1, before), "{run:?}");
 }
+
+#[test]
+fn a_trial_never_drops_the_variable_of_a_refused_env_option() {
+    for flags in [&["-e", "MODE=read", "stdio"][..], &["-e", "DEMO_TOKEN=another"]] {
+        let (run, ..) = trial(&config(with_flags(flags)), &["--yes"]);
+        assert!(run.out.contains("sets no variable") && !run.out.contains("takes away"), "{run:?}");
+    }
+}

@@ -31,7 +31,7 @@ def check_tls(home, url):
     with socketserver.TCPServer(("127.0.0.1", 0), socketserver.BaseRequestHandler) as hangs_up:
         threading.Thread(target=hangs_up.serve_forever, daemon=True).start()
         entry = {"type": "http", "url": f"https://127.0.0.1:{hangs_up.server_address[1]}/mcp"}
-        assert probe(home, entry)["verdict"] == "problems"
+        assert probe(home, entry, NODE_EXTRA_CA_CERTS=certificate)["verdict"] == "problems"
         assert probe(home, entry, CLAUDE_CODE_CLIENT_CERT=certificate)["verdict"] == "inconclusive"
         hangs_up.shutdown()
     print("An unknown certificate failed, and a trusted one passed.")

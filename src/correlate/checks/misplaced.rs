@@ -3,7 +3,7 @@
 
 use super::recast;
 use crate::base::text::{self, pattern};
-use crate::config::runner::{Runner, WordKind};
+use crate::config::runner::{Runner, WordKind, is_identifier};
 use crate::config::secrecy::is_credential;
 use crate::config::{Change, Field, Json, KeySent, Part, Remedy, Server, Slot};
 use crate::correlate::problem::Problem;
@@ -86,29 +86,41 @@ fn among_arguments(server: &Server, problem: &Problem) -> Option<Problem> {
 
 /// The server refuses the `-e` of that same mistake. To drop it would lose the variable.
 fn refused_env_option(server: &Server, problem: &Problem) -> Option<Problem> {
-    pattern!(ASSIGNMENT = "^([A-Za-z_][A-Za-z0-9_]*)=");
     let flag = problem.detail(Detail::Flag).filter(|flag| ["-e", "--env"].contains(flag))?;
-    let arguments = own_arguments(server);
-    let options = arguments.windows(2).filter(|pair| pair[0].value == flag);
-    let (places, names): (Vec<usize>, Vec<&str>) = options
-        .filter_map(|pair| {
-            let Part::Argument(place) = pair[0].part else { return None };
-            Some((place, ASSIGNMENT.captures(&pair[1].value)?.get(1)?.as_str()))
-        })
-        .unzip();
-    let is_boxed = matches!(server.runner(), Some(Runner::Docker | Runner::Bridge));
-    let is_lost = names.iter().any(|name| is_boxed || !server.sets_env(name));
-    if !is_lost || !(is_boxed || gets_env(server)) {
+    let options = env_options(server, flag);
+    let is_in_env_too = |option: &EnvOption| {
+        server.field(&Part::Env(option.name.to_owned())).is_some_and(|it| it.value == option.value)
+    };
+    if options.iter().all(|option| gets_env(server) && is_in_env_too(option)) {
         return None;
     }
     // Of two values for a name, only the user knows the right one.
-    let is_movable = !is_boxed
-        && text::distinct(&names).len() == names.len()
+    let names = text::distinct(options.iter().map(|option| option.name));
+    let is_movable = gets_env(server)
+        && names.len() == options.len()
         && !names.iter().any(|name| server.sets_env(name));
     // The last goes first, so that the places of the others stay the same.
-    let changes = places.into_iter().rev().map(Change::MoveOptionIntoEnv).collect();
+    let changes =
+        options.iter().rev().map(|option| Change::MoveOptionIntoEnv(option.place)).collect();
     let found = recast(problem, Situation::EnvOptionAmongArguments { flag: flag.into() });
     Some(Problem { remedy: is_movable.then_some(Remedy::Entry(changes)), ..found })
+}
+
+/// `-e NAME=value` among a server's own arguments.
+struct EnvOption<'a> {
+    /// The index of the flag in `args`.
+    place: usize,
+    name: &'a str,
+    value: &'a str,
+}
+
+fn env_options<'a>(server: &'a Server, flag: &str) -> Vec<EnvOption<'a>> {
+    let option = |pair: &[&'a Field]| {
+        let Part::Argument(place) = pair[0].part else { return None };
+        let (name, value) = pair[1].value.split_once('=')?;
+        (pair[0].value == flag && is_identifier(name)).then_some(EnvOption { place, name, value })
+    };
+    own_arguments(server).windows(2).filter_map(option).collect()
 }
 
 /// Whether the server itself surely gets the entry's `env`. An unknown program with an operand, such as
@@ -153,12 +165,13 @@ fn header_without_colon(server: &Server, problem: &Problem) -> Option<Problem> {
 
 /// `"--token", "ACME_TOKEN"`, beside an `ACME_TOKEN` under `env`. A flag such as `--token-env` does ask for a name.
 fn name_as_value(server: &Server, problem: &Problem) -> Option<Problem> {
-    pattern!(WANTS_A_KEY = "^--(?i:[a-z_-]*(?:token|key|secret|password))$");
+    pattern!(WANTS_A_KEY = "^--(?i:[a-z0-9_-]*(?:token|key|secret|password))$");
+    pattern!(WANTS_A_NAME = "(?i)env|var|name");
+    let wants_a_key = |flag: &str| WANTS_A_KEY.is_match(flag) && !WANTS_A_NAME.is_match(flag);
     let arguments = own_arguments(server);
     let apart = arguments.windows(2).map(|pair| (&*pair[0].value, &*pair[1].value));
     let mut options = apart.chain(arguments.iter().filter_map(|word| word.flag_and_value()));
-    let (flag, _) =
-        options.find(|(flag, value)| WANTS_A_KEY.is_match(flag) && server.sets_env(value))?;
+    let (flag, _) = options.find(|(flag, value)| wants_a_key(flag) && server.sets_env(value))?;
     (problem.cause() == Cause::AuthRejected)
         .then(|| recast(problem, Situation::NameAsValue { flag: flag.into() }))
 }

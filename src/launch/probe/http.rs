@@ -17,6 +17,8 @@ use crate::rules::causes::Cause;
 use crate::rules::hosts::{LaunchPlan, proxy_for};
 use crate::scan::condensed;
 
+const CLIENT_CERTIFICATE: &str = "CLAUDE_CODE_CLIENT_CERT";
+
 const REDIRECTS: usize = 5;
 const REFUSAL_BYTES: u64 = 8 * 1024;
 
@@ -144,11 +146,16 @@ impl Client {
         };
         send().map_err(|error| {
             // A server that misses a client's certificate may reset the connection before its alert arrives.
-            let may_be_tls = url.starts_with("https:") && is_cut_off(&error);
-            let reason = in_words(error);
-            let is_tls = matches!(reason, NoReply::Certain(Cause::TlsFailure, _));
-            let setting = self.own_tls_setting().filter(|_| is_tls || may_be_tls);
-            setting.map_or(reason, |name| NoReply::Unknown(Caveat::TlsSetting(name)))
+            let was_cut_off = url.starts_with("https:") && is_cut_off(&error);
+            match (in_words(error), self.own_tls_setting()) {
+                (NoReply::Certain(Cause::TlsFailure, _), Some(name)) => {
+                    NoReply::Unknown(Caveat::TlsSetting(name))
+                }
+                (_, Some(CLIENT_CERTIFICATE)) if was_cut_off => {
+                    NoReply::Unknown(Caveat::TlsSetting(CLIENT_CERTIFICATE))
+                }
+                (reason, _) => reason,
+            }
         })
     }
 
@@ -171,7 +178,7 @@ impl Client {
     fn own_tls_setting(&self) -> Option<&'static str> {
         let is_set =
             |name: &&str| self.plan.variable(name).is_some_and(|value| !["", "1"].contains(&value));
-        ["CLAUDE_CODE_CLIENT_CERT", "NODE_TLS_REJECT_UNAUTHORIZED", "NODE_EXTRA_CA_CERTS"]
+        [CLIENT_CERTIFICATE, "NODE_TLS_REJECT_UNAUTHORIZED", "NODE_EXTRA_CA_CERTS"]
             .into_iter()
             .find(is_set)
     }

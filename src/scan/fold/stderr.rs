@@ -37,12 +37,14 @@ impl Stderr {
     /// Holds a line, and returns the oldest one if that no longer fits. Source code in a stack trace is
     /// not held, because it mentions errors that did not happen.
     pub fn hold(&mut self, line: LineRef, file: &Arc<str>) -> Option<Line> {
-        let text = line.text.trim_start();
+        let text = line.text.trim_ascii_start();
         match std::mem::take(&mut self.previous) {
             Previous::PythonFrame(number)
                 if line.number <= number + 1 && line.text.starts_with("    ") => {}
             // A line of carets marks the line above it as source code, so drop both.
-            previous if text.trim_matches(['^', '~']).is_empty() && text.contains('^') => {
+            previous
+                if text.bytes().all(|byte| matches!(byte, b'^' | b'~')) && text.contains('^') =>
+            {
                 self.lines.truncate(
                     self.lines.len().saturating_sub(usize::from(previous == Previous::Held)),
                 );
@@ -66,15 +68,14 @@ impl Stderr {
     /// Removes and returns the held lines. Lines with `${` stay, since they may echo a placeholder that
     /// the server received.
     pub fn keep_echoes(&mut self) -> Vec<Line> {
-        let (echoes, rest): (Vec<Line>, Vec<Line>) =
-            self.lines.drain(..).partition(|line| line.text.contains("${"));
+        let (echoes, rest): (Vec<Line>, Vec<Line>) = self.lines.drain(..).partition(may_echo);
         self.lines.extend(echoes);
         self.previous = Previous::Dropped;
         rest
     }
 
     pub fn echo(&self) -> Option<Suspect> {
-        let candidates = self.lines.iter().filter(|line| line.text.contains("${"));
+        let candidates = self.lines.iter().filter(|line| may_echo(line));
         candidates
             .filter_map(|line| Suspect::read(line, SeenIn::Call))
             .rfind(|suspect| suspect.has(Flag::Echo))
@@ -124,6 +125,11 @@ impl Stderr {
     }
 }
 
+/// Whether a line may repeat a placeholder that the server received.
+fn may_echo(line: &Line) -> bool {
+    bytes::holds(line.text.as_bytes(), "${")
+}
+
 /// Whether `hold` keeps this line whatever came before it.
 pub fn is_always_held(line: &[u8]) -> bool {
     let text = bytes::text(line);
@@ -149,7 +155,7 @@ fn without_value_of_flag(mut line: Line, above: Option<&Line>) -> Line {
 
 /// Cuts the payload off a JSON-RPC message on stderr, to keep the conversation out of the evidence.
 fn without_payload(mut line: Line) -> Line {
-    if line.text.contains("jsonrpc") || line.text.contains("tools/call") {
+    if bytes::holds(line.text.as_bytes(), "jsonrpc") || line.text.contains("tools/call") {
         let after = |key: &&str| line.text.find(*key).map(|at| at + key.len());
         if let Some(end) = ["params", "arguments", "result"].iter().filter_map(after).min() {
             line.text.replace_range(end.., " [left out]");

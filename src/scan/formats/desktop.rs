@@ -7,15 +7,11 @@
 //! 2026-09-29T04:39:31.004Z [acme] [info] Server transport closed unexpectedly, this is likely …
 //! ```
 
-use std::sync::LazyLock;
-
-use memchr::memmem::Finder;
-
 use super::exchange::Exchanges;
 use super::{Events, outcome, traffic, words};
 use crate::base::text::pattern;
 
-use crate::scan::bytes::{self, between, opens};
+use crate::scan::bytes::{self, between, holds, opens};
 use crate::scan::{AppEvent, EntryKind, Event, Failure, Launcher, LogEntry, ServerKey};
 
 /// Every entry of Claude Desktop's logs holds one of these: the end of a level such as `[info]`.
@@ -45,12 +41,15 @@ pub fn read(entry: &LogEntry, exchanges: &mut Exchanges, out: &mut Events) {
     }
     let whole = words(entry);
     let text = without_trailer(&whole);
-    if let Some(name) = failed_server_in_2024(text) {
-        let key = ServerKey::new(Launcher::Chat, entry.server.or(Some(name)));
-        return out.named(key, Event::Failed(outcome::of_start(text)), text);
-    }
-    if let Some(command) = between(text, "Using MCP server command: ", " with ") {
-        exchanges.of(entry.server).endpoint = command.to_owned();
+    // Both messages hold these words, so one search rules them out.
+    if text.contains(" server ") {
+        if let Some(name) = failed_server_in_2024(text) {
+            let key = ServerKey::new(Launcher::Chat, entry.server.or(Some(name)));
+            return out.named(key, Event::Failed(outcome::of_start(text)), text);
+        }
+        if let Some(command) = between(text, "Using MCP server command: ", " with ") {
+            exchanges.of(entry.server).endpoint = command.to_owned();
+        }
     }
     match event_of(text, entry.kind) {
         Some(event) => {
@@ -82,7 +81,6 @@ fn read_metadata(entry: &LogEntry, command: &str, out: &mut Events) {
 
 /// The builds of 2024 name a server that failed in the message, and not in the prefix.
 fn failed_server_in_2024(text: &str) -> Option<&str> {
-    text.contains(" server ").then_some(())?;
     between(text, "Could not start MCP server ", ": ")
         .or_else(|| between(text, "connection to server ", ": "))
 }
@@ -100,7 +98,7 @@ fn event_of(text: &str, kind: EntryKind) -> Option<Event> {
     let lead = text.as_bytes();
     Some(if opens(lead, &["Initializing server"]) {
         Event::Launched
-    } else if opens(lead, &["Shutting down server"]) || text.contains("(intentional shutdown)") {
+    } else if opens(lead, &["Shutting down server"]) || holds(lead, "(intentional shutdown)") {
         Event::Stopping
     } else if opens(lead, EXITS) {
         Event::Failed(Failure::Exited)
@@ -117,19 +115,20 @@ fn event_of(text: &str, kind: EntryKind) -> Option<Event> {
 
 /// Cuts off an entry's metadata, which only repeats the message with a stack, and its advice for developers.
 fn without_trailer(text: &str) -> &str {
-    static TRAILERS: LazyLock<[Finder; 5]> = LazyLock::new(|| {
-        [
-            " { metadata:",
-            " {\"context\"",
-            " {\"stack\"",
-            ", this is likely due to",
-            " For troubleshooting guidance",
-        ]
-        .map(Finder::new)
-    });
-    TRAILERS
-        .iter()
-        .fold(text, |text, mark| &text[..mark.find(text.as_bytes()).unwrap_or(text.len())])
+    const TRAILERS: &[&str] = &[
+        " { metadata:",
+        " {\"context\"",
+        " {\"stack\"",
+        ", this is likely due to",
+        " For troubleshooting guidance",
+    ];
+    // The first or the second byte of each trailer is one of these, which are rare in a message.
+    let mut signs = memchr::memchr3_iter(b'{', b',', b'F', text.as_bytes());
+    let start_of_trailer = |sign: usize| {
+        let start = if text.as_bytes()[sign] == b',' { sign } else { sign.checked_sub(1)? };
+        opens(&text.as_bytes()[start..], TRAILERS).then_some(start)
+    };
+    &text[..signs.find_map(start_of_trailer).unwrap_or(text.len())]
 }
 
 /// Parses a list of strings as Node.js prints it. Returns `None` if the list was cut short.

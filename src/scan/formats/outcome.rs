@@ -6,13 +6,14 @@ use aho_corasick::AhoCorasick;
 
 use crate::base::text::{self, pattern};
 use crate::rules::causes::search_for;
+use crate::scan::bytes::holds;
 use crate::scan::{CallError, Failure};
 
 /// The code in `MCP error -32603: …`, `Connection failed (-32603): …` or `error(code=-32603)`.
 pub fn code(text: &str) -> Option<i32> {
     pattern!(CODE = r#"(?:MCP error |\(|code=|"code": ?)(-3[0-9]{4})(?-u:\b)"#);
     let lead = text::start_of(text, 200);
-    lead.contains("-3").then(|| CODE.captures(lead)?[1].parse().ok())?
+    holds(lead.as_bytes(), "-3").then(|| CODE.captures(lead)?[1].parse().ok())?
 }
 
 /// Declares a search for any of some phrases, which is built on first use.
@@ -74,7 +75,7 @@ pub fn of_call(error: &str) -> CallError {
     match code(error) {
         _ if ends_with("Not connected") => CallError::NotConnected,
         _ if ends_with("Connection closed") => CallError::Disconnected,
-        _ if ends_with("Request timed out") || error.contains("\" timed out after") => {
+        _ if ends_with("Request timed out") || holds(error.as_bytes(), "\" timed out after") => {
             CallError::TimedOut
         }
         _ if CANCELLED.is_match(text::start_of(error, 80)) => CallError::Cancelled,

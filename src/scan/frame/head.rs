@@ -62,12 +62,14 @@ fn bracketed<'a, T>(
 }
 
 impl<'a> Head<'a> {
+    #[inline]
     pub fn timed(line: &'a [u8]) -> Option<Head<'a>> {
         let (time, length) = Time::read(line)?;
         Head::after_time(Some(time), line[length..].strip_prefix(b" ")?)
     }
 
     /// An entry of a debug log from the versions that wrote no times.
+    #[inline]
     pub fn untimed_debug(line: &'a [u8]) -> Option<Head<'a>> {
         let (kind, _, text) = level(line).filter(|(_, in_capitals, _)| *in_capitals)?;
         Some(Head { time: None, launcher: Launcher::Code, kind, server: None, text })
