@@ -48,12 +48,13 @@ pub enum Mistake {
     MaybeNotThere,
 }
 
+/// The harmless texts, which have no cause and outrank all others, and then the causes' wordings.
 static WORDINGS: LazyLock<Index> = LazyLock::new(|| {
     let of_cause =
         |&cause: &Cause| cause.file().wordings.iter().map(move |each| (Some(cause), each));
     let mut wordings: Vec<_> = SHARED.precedence.iter().flat_map(of_cause).collect();
     wordings.sort_by_key(|(_, wording)| Reverse(wording.confidence));
-    Index::new(wordings.into_iter())
+    Index::new(SHARED.harmless.iter().map(|each| (None, each)).chain(wordings))
 });
 
 macro_rules! shared_list {
@@ -106,27 +107,35 @@ fn best_clue(whole: &str, seen_in: SeenIn) -> Option<Clue> {
         Validity::Start => seen_in != SeenIn::Call,
         Validity::Host => seen_in == SeenIn::Any,
     };
-    let clue = WORDINGS.hits(&lower, is_in_place).find_map(|(cause, wording, patterns)| {
+    for (cause, wording, patterns) in WORDINGS.hits(&lower, is_in_place) {
+        let cause = cause?;
         let (captured_names, details) = captured(text, &lower, &patterns);
         let names = names(text, wording, captured_names);
-        let clue = Clue {
-            cause: cause?,
-            wording,
-            names,
-            details,
-            plugin: None,
-            servers: Vec::new(),
-            is_below_error_level: is_below_error_level(whole),
-        };
-        (!wording.has(Flag::Echo) || !clue.names.is_empty()).then_some(clue)
-    });
-    clue.filter(|_| shared_list!(harmless).hits(&lower, |_| true).next().is_none())
+        if !wording.has(Flag::Echo) || !names.is_empty() {
+            let is_below_error_level = is_below_error_level(whole);
+            return Some(Clue {
+                cause,
+                wording,
+                names,
+                details,
+                plugin: None,
+                servers: Vec::new(),
+                is_below_error_level,
+            });
+        }
+    }
+    None
 }
 
 /// The variables and the details that some patterns capture, in the text's own case.
 fn captured<'a>(text: &'a str, lower: &str, patterns: &[&Pattern]) -> (Vec<&'a str>, Details) {
     let (mut names, mut details) = (Vec::new(), Details::new());
-    for regex in patterns.iter().filter(|it| it.source.contains('{')).map(|it| it.regex()) {
+    for regex in patterns
+        .iter()
+        .filter(|it| !it.is_literal())
+        .map(|it| it.regex())
+        .filter(|regex| regex.captures_len() > 1)
+    {
         for found in regex.captures_iter(lower) {
             for (group, part) in regex.capture_names().zip(found.iter()) {
                 let Some((group, part)) = group.zip(part) else { continue };
