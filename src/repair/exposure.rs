@@ -82,13 +82,14 @@ pub fn has_new_secret(old: &str, new: &str) -> bool {
     })
 }
 
-/// How often a text holds a value as a whole word, as it is or with JSON's escapes.
+/// How often a text holds a value, as it is or with JSON's escapes. A word of a placeholder such as
+/// `your_postgres_password` does not count.
 fn occurrences(text: &str, value: &str) -> usize {
-    let is_in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-    let stands_alone = |&(at, found): &(usize, &str)| {
-        !text[..at].ends_with(is_in_word) && !text[at + found.len()..].starts_with(is_in_word)
+    let is_real = |&(at, _): &(usize, &str)| {
+        let start = text[..at].rfind('"').map_or(0, |quote| quote + 1);
+        !secrecy::holds_blank(text[start..].split('"').next().unwrap_or_default())
     };
-    let count = |form: &str| text.match_indices(form).filter(stands_alone).count();
+    let count = |form: &str| text.match_indices(form).filter(is_real).count();
     count(value).max(count(Value::from(value).to_string().trim_matches('"')))
 }
 
@@ -101,7 +102,7 @@ mod tests {
         let config = |value: &str| {
             format!(r#"{{"mcpServers": {{"a": {{"env": {{"X_PASSWORD": {value}}}}}}}}}"#)
         };
-        for old in ["12345678", "“12345678”"] {
+        for old in ["12345678", "“12345678”", r#""\u201c12345678\u201d""#] {
             assert!(!has_new_secret(&config(old), &config("\"12345678\"")), "{old}");
         }
     }
@@ -113,7 +114,7 @@ mod tests {
                 "{{\"mcpServers\": {{\"postgres\": {{\n\"{key}\": {{\"DB_PASSWORD\": \"{password}\"}}\n}}}}}}"
             )
         };
-        for blank in ["", "your_postgres_password"] {
+        for blank in ["", "your_postgres_password", "<your postgres password>"] {
             assert!(has_new_secret(&config(blank, "env"), &config("postgres", "env")), "{blank}");
         }
         assert!(!has_new_secret(&config("postgres", "environment"), &config("postgres", "env")));
