@@ -119,7 +119,7 @@ pub fn differing_lines(old: &str, new: &str) -> [Range<usize>; 2] {
 /// The `count` names that are most like `wanted`, the nearest first.
 pub fn nearest<T: AsRef<str>>(mut names: Vec<T>, wanted: &str, count: usize) -> Vec<T> {
     /// The time of a comparison grows with both lengths, and `wanted` may be anybody's text.
-    const COMPARED_BYTES: usize = 200;
+    const COMPARED_BYTES: usize = 100;
     names.sort_by_cached_key(|name| {
         strsim::damerau_levenshtein(name.as_ref(), start_of(wanted, COMPARED_BYTES))
     });

@@ -11,7 +11,7 @@ use crate::rules::causes::Cause;
 /// An error lists at most this many of the names that exist.
 const NEAR_NAMES: usize = 8;
 /// A server's name is shown up to this length.
-const NAME_BYTES: usize = 200;
+const NAME_BYTES: usize = 100;
 
 pub fn diagnose(machine: &Machine, server: Option<String>) -> Result<String, String> {
     let options = ScanOptions {

@@ -37,7 +37,7 @@ impl Stderr {
     /// Holds a line, and returns the oldest one if that no longer fits. Source code in a stack trace is
     /// not held, because it mentions errors that did not happen.
     pub fn hold(&mut self, line: LineRef, file: &Arc<str>) -> Option<Line> {
-        let text = line.text.trim_ascii_start();
+        let text = line.text.trim_start();
         match std::mem::take(&mut self.previous) {
             Previous::PythonFrame(number)
                 if line.number <= number + 1 && line.text.starts_with("    ") => {}

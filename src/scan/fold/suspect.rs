@@ -91,7 +91,7 @@ impl Suspect {
     fn worth(&self) -> impl Ord + use<> {
         let Clue { cause, names, details, .. } = &*self.clue;
         let weight = (!self.has(Flag::Banner), self.confidence, !self.is_warning);
-        let is_message = !self.line.text.trim_ascii_start().starts_with("code: ");
+        let is_message = !self.line.text.trim_start().starts_with("code: ");
         (
             weight,
             Reverse(cause.precedence()),

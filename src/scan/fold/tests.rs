@@ -113,3 +113,9 @@ fn an_unread_reply_is_judged_by_the_stderr_on_either_side() {
     );
     assert_eq!(around([(Event::Stderr, "401 Unauthorized, retrying"), reply()]), []);
 }
+
+#[test]
+fn a_stack_frame_explains_nothing_whatever_space_indents_it() {
+    let frame = (Event::Stderr, "\u{a0}\u{a0}at unauthorized (/app/index.js:1:2)");
+    assert_eq!(causes([frame, (Event::Failed(Failure::Exited), "")]), [Cause::ServerCrashed]);
+}
