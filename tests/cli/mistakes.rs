@@ -127,6 +127,14 @@ fn a_refused_option_is_not_moved_into_an_env_that_stays_on_this_machine() {
 }
 
 #[test]
+fn a_variable_after_an_image_is_moved_in_front_of_it() {
+    let entry = json!({ "command": "docker", "args": ["run", "-i", "acme/box", "-e", "ACME_TOKEN=made-up-7c1d"] });
+    let sandbox = machine(entry, &[NO_TOKEN, CLOSED]);
+    let report = diagnose(sandbox.install("../bin/docker"));
+    assert!(report.text("/findings/0/fixes/0").contains("in front of the image's name"));
+}
+
+#[test]
 fn a_value_in_an_odd_place_is_no_fault_while_the_server_works() {
     let worked = [CONNECTED, CALLED, ("debug", "Tool 'whoami' completed successfully in 5ms")];
     for entry in [
