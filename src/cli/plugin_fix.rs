@@ -23,7 +23,7 @@ pub fn run(
     options: &CheckOptions,
     is_dry: bool,
 ) -> Result<(), String> {
-    let Edited { files, settings } = edited(paths, options);
+    let Changes { files, settings } = edited(paths, options);
     let found = Plugins::find_with_edits(paths, options.only_system(), files.edited.contents());
     let redactor = Redactor::for_configs(&found.declared, found.disk.secrets.clone());
     let mut out = String::new();
@@ -51,31 +51,31 @@ pub fn run(
     context.output.print(&format!("{out}\n{last}\n\n"))
 }
 
-fn edited(paths: &[PathBuf], options: &CheckOptions) -> Edited {
-    let mut edited = Edited::default();
+fn edited(paths: &[PathBuf], options: &CheckOptions) -> Changes {
+    let mut changes = Changes::default();
     for _ in 0..ROUNDS {
         let found =
-            Plugins::find_with_edits(paths, options.only_system(), edited.files.edited.contents());
+            Plugins::find_with_edits(paths, options.only_system(), changes.files.edited.contents());
         let findings = check(&found, options).findings;
         let edits = findings.iter().filter_map(|(subject, finding)| edit_for(subject, finding));
         // The launcher hides the command that the other edits are about, so it comes last.
         let (launchers, others) =
             edits.partition(|edit| matches!(edit, PluginEdit::ThroughLauncher(..)));
-        if !edited.make(others) && !edited.make(launchers) {
+        if !changes.make(others) && !changes.make(launchers) {
             break;
         }
     }
-    edited
+    changes
 }
 
 #[derive(Default)]
-struct Edited {
+struct Changes {
     files: PluginFiles,
     /// What the users of each plugin that got the launcher must set.
     settings: Vec<Settings>,
 }
 
-impl Edited {
+impl Changes {
     /// Makes one edit in each file, since an edit rests on the file as it was judged. Returns whether any
     /// file has changed.
     fn make(&mut self, edits: Vec<PluginEdit>) -> bool {

@@ -65,7 +65,7 @@ pub struct Probed {
     pub passed: Option<ProbeStep>,
     /// The number of processes that were started, or of connections that were opened.
     pub launches: usize,
-    /// A tool was called, whatever came of it.
+    /// A tool was called, whatever came of it. From then on, stray output may hold its result.
     pub was_called: bool,
 }
 

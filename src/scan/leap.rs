@@ -1,8 +1,6 @@
 //! Passes over whole blocks of lines that cannot matter, by searching the buffer instead of framing
 //! each line.
 
-use std::sync::LazyLock;
-
 use aho_corasick::{AhoCorasick, Match};
 use memchr::{memchr, memchr_iter, memrchr, memrchr_iter};
 
@@ -12,9 +10,8 @@ use super::formats::desktop;
 use super::frame::{Framer, Head, minute_of};
 use super::lines::Leap;
 use super::record;
-
 use crate::base::time::Time;
-use crate::rules::causes::{may_be_notice_of_claude_code, search_for};
+use crate::rules::causes::{may_be_notice_of_claude_code, phrases};
 
 /// Returns strings that identify the other formats: every entry that is not from a debug log holds one.
 fn marks_of_other_formats() -> impl Iterator<Item = &'static str> {
@@ -60,7 +57,7 @@ fn idle_debug_lines<'a>(block: &'a [u8], marks: &AhoCorasick) -> &'a [u8] {
 /// Skips a debug log's entries that are not about MCP. The time of the last skipped entry is noted,
 /// unless another timed entry follows in the block.
 pub fn over_debug_entries(block: &[u8], number: u64, framer: &mut Framer) -> Leap {
-    static MARKS: LazyLock<AhoCorasick> = LazyLock::new(|| search_for(marks_in_debug_log()));
+    phrases!(MARKS = marks_in_debug_log());
     let lines = idle_debug_lines(block, &MARKS);
     let leap = over(lines, lines.len());
     if block[lines.len()..]
@@ -81,8 +78,7 @@ pub fn over_debug_entries(block: &[u8], number: u64, framer: &mut Framer) -> Lea
 /// Skips the same entries in a log of the versions that wrote no times. The leap ends at an entry that
 /// has a time, so there is none to look for among the skipped ones.
 pub fn over_untimed_debug_entries(block: &[u8]) -> Leap {
-    static MARKS: LazyLock<AhoCorasick> =
-        LazyLock::new(|| search_for(marks_in_debug_log().chain(LEVELS_AFTER_A_TIME)));
+    phrases!(MARKS = marks_in_debug_log().chain(LEVELS_AFTER_A_TIME));
     let lines = idle_debug_lines(block, &MARKS);
     over(lines, lines.len())
 }
@@ -109,8 +105,7 @@ pub fn over_other_matters(block: &[u8], number: u64, framer: &mut Framer) -> Lea
 /// Skips the stderr of a connected server, except for the last lines. Only `HELD_LINES` lines are held,
 /// so those would replace the skipped ones anyway.
 pub fn over_stderr(block: &[u8]) -> Leap {
-    static MARKS: LazyLock<AhoCorasick> =
-        LazyLock::new(|| search_for(marks_of_other_formats().chain(ON_MCP)));
+    phrases!(MARKS = marks_of_other_formats().chain(ON_MCP));
     let lines = lines_before(block, MARKS.find(block));
     let held = backwards(lines).take_while(|(_, line)| is_always_held(line)).nth(HELD_LINES + 1);
     over(&lines[..held.map_or(0, |(start, _)| start)], lines.len())

@@ -23,6 +23,8 @@ const TAIL: usize = 96;
 /// of where the text would sort.
 const SORTED_BYTES: usize = 24;
 const NEIGHBOURS: usize = 4;
+/// With this many slots in `Places::openings` for each place, few texts fall into one by chance.
+const SLOTS_PER_PLACE: usize = 32;
 
 #[derive(Debug, Default)]
 pub struct Known {
@@ -37,14 +39,14 @@ pub struct Known {
 #[derive(Debug)]
 struct Places {
     sorted: Vec<u32>,
-    /// For each `opening_hash`, whether a place has it. This spares most of a text the search in `sorted`.
+    /// For each `slot_of`, whether a place falls into it. This spares most of a text the search in `sorted`.
     openings: Vec<bool>,
 }
 
-/// Hashes the first bytes of a text, as many as the shortest match has.
-fn opening_hash(text: &[u8]) -> usize {
+/// Hashes the first bytes of a text, as many as the shortest match has. `slots` is a power of two.
+fn slot_of(text: &[u8], slots: usize) -> usize {
     let opening: [u8; SHORTEST_CREDENTIAL] = text.first_chunk().copied().unwrap_or_default();
-    (u32::from_le_bytes(opening).wrapping_mul(0x9e37_79b1) >> 16) as usize
+    (u32::from_le_bytes(opening).wrapping_mul(0x9e37_79b1) >> 16) as usize & (slots - 1)
 }
 
 /// Where a text holds a known value or a piece of one.
@@ -126,8 +128,10 @@ impl Known {
                 places.extend(starts.filter_map(|at| u32::try_from(start + at).ok()));
             }
             places.sort_unstable_by(|&a, &b| self.key(a).cmp(self.key(b)));
-            let mut openings = vec![false; 1 << 16];
-            places.iter().for_each(|&place| openings[opening_hash(self.key(place))] = true);
+            let slots =
+                places.len().saturating_mul(SLOTS_PER_PLACE).clamp(1, 1 << 16).next_power_of_two();
+            let mut openings = vec![false; slots];
+            places.iter().for_each(|&place| openings[slot_of(self.key(place), slots)] = true);
             Places { sorted: places, openings }
         })
     }
@@ -138,7 +142,7 @@ impl Known {
         let mut found: Vec<Occurrence> = Vec::new();
         for (start, _) in text.char_indices() {
             let rest = &lower.as_bytes()[start..];
-            if !openings[opening_hash(rest)]
+            if !openings[slot_of(rest, openings.len())]
                 || found.last().is_some_and(|last| start < last.range.end)
             {
                 continue;

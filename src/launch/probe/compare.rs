@@ -19,7 +19,7 @@ enum Difference<'a> {
 
 pub fn run(mut launch: Launch, around: &Surroundings, log: &mut ProbeLog) {
     match log.failed_step() {
-        Some(ProbeStep::Call) if !log.may_repeat_call => {
+        Some(ProbeStep::Call) if !log.is_tool_read_only => {
             return log.caveat(Caveat::CallNotRepeated);
         }
         Some(ProbeStep::Call) => {}

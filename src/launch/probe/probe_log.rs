@@ -27,10 +27,8 @@ pub struct ProbeLog<'a> {
     /// The time at which the server said that it listens on a port.
     listens_since: Option<Instant>,
     has_refused_its_start: bool,
-    /// From here on, stdout may hold a tool's result.
-    pub is_calling: bool,
     /// The tool to call is marked as read-only.
-    pub may_repeat_call: bool,
+    pub is_tool_read_only: bool,
 }
 
 impl<'a> ProbeLog<'a> {
@@ -51,8 +49,7 @@ impl<'a> ProbeLog<'a> {
             first_stray: None,
             listens_since: None,
             has_refused_its_start: false,
-            is_calling: false,
-            may_repeat_call: false,
+            is_tool_read_only: false,
         }
     }
 
@@ -105,7 +102,7 @@ impl<'a> ProbeLog<'a> {
     /// A whole line on stdout that is no message. The hosts get over it, and it may be a server's
     /// last words.
     pub fn stray(&mut self, line: &str) {
-        if !self.is_calling && !line.trim().is_empty() {
+        if !self.probed.was_called && !line.trim().is_empty() {
             self.first_stray.get_or_insert_with(|| stray_words(line));
             self.stderr(line);
         }
@@ -113,7 +110,7 @@ impl<'a> ProbeLog<'a> {
 
     /// Text with no line end, which takes the next message with it.
     pub fn stdout_without_line_end(&mut self, line: &str) {
-        let before = line.split('{').next().filter(|_| !self.is_calling);
+        let before = line.split('{').next().filter(|_| !self.probed.was_called);
         self.record(Event::Complained, &stray_words(before.unwrap_or_default()));
     }
 

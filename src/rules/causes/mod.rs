@@ -21,6 +21,7 @@ pub use matcher::{
     Clue, Mistake, SeenIn, callers_mistake, classify, details_in_passing, is_closing_hint,
     is_prose, variables_in,
 };
+pub(crate) use notices::phrases;
 pub use notices::{may_be_notice, may_be_notice_of_claude_code, read_notice, search_for};
 use serde::{Deserialize, Serialize};
 pub use situation::Situation;

@@ -43,10 +43,18 @@ fn notices() -> impl Iterator<Item = (Cause, &'static Wording)> {
     CAUSES.iter().flat_map(of_cause)
 }
 
+/// Declares a search for any of some phrases, which is built on first use.
+macro_rules! phrases {
+    ($name:ident = $list:expr) => {
+        static $name: std::sync::LazyLock<aho_corasick::AhoCorasick> =
+            std::sync::LazyLock::new(|| $crate::rules::causes::search_for($list));
+    };
+}
+pub(crate) use phrases;
+
 /// The quick test that a line of a host's own log must pass before it is decoded.
 pub fn may_be_notice(text: &[u8]) -> bool {
-    static ANCHORS: LazyLock<AhoCorasick> =
-        LazyLock::new(|| search_for(notices().flat_map(|(_, notice)| &notice.anchors)));
+    phrases!(ANCHORS = notices().flat_map(|(_, notice)| &notice.anchors));
     ANCHORS.is_match(text)
 }
 
@@ -62,7 +70,7 @@ fn anchors_of_claude_code() -> impl Iterator<Item = &'static str> {
 }
 
 pub fn may_be_notice_of_claude_code(text: &[u8]) -> bool {
-    static ANCHORS: LazyLock<AhoCorasick> = LazyLock::new(|| search_for(anchors_of_claude_code()));
+    phrases!(ANCHORS = anchors_of_claude_code());
     ANCHORS.is_match(text)
 }
 

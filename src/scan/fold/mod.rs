@@ -84,47 +84,35 @@ impl Fold {
         if !matches!(event, Event::Stderr | Event::Complained | Event::CallFailed { .. }) {
             self.judge_reply();
         }
-        let line = match event {
-            // These events are frequent, and seldom need their line to be kept.
-            Event::Remote(remote) => return self.reached_remotely(remote),
-            Event::Called => return self.called(),
-            Event::Stderr => return self.hold(line),
-            _ => line.keep(&self.file),
-        };
+        // Each arm copies the line only if it keeps it.
+        let file = &self.file;
         match event {
-            Event::Remote(_) | Event::Called | Event::Stderr => {}
-            Event::Launched => {
-                self.close(Some(&line));
-                self.launch.start = Some(line);
-            }
-            Event::Asked => self.asked(line),
+            Event::Remote(remote) => self.reached_remotely(remote),
+            Event::Launched => self.launched(line.keep(file)),
+            Event::Asked => self.asked(line.keep(file)),
             Event::Answered { declares_tools } => {
-                self.answered(line);
+                self.answered(line.keep(file));
                 self.launch.declares_tools = declares_tools.or(self.launch.declares_tools);
             }
-            Event::Listed { tools } => self.listed(tools, line),
-            Event::ListFailed { is_unsupported } => self.list_failed(is_unsupported, line),
-            Event::ToolWithheld => {
-                let suspect = Suspect::read(&line, SeenIn::Any)
-                    .filter(|found| found.clue.cause == Cause::ToolRejected);
-                self.record(self.fault(Cause::ToolRejected, Step::List, suspect, line));
+            Event::Listed { tools } => self.listed(tools, line.keep(file)),
+            Event::ListFailed { is_unsupported } => {
+                self.list_failed(is_unsupported, line.keep(file))
             }
-            Event::Returned { tool, was_read } => self.returned(tool, was_read, line),
-            Event::CallFailed { tool, error } => self.call_failed(tool, error, line),
-            Event::Failed(failure) => self.failed(failure, line),
-            Event::PoolFailed(failure) => {
-                self.consider(&line);
-                self.record_failure(line, failure, Step::PoolStart);
+            Event::ToolWithheld => self.tool_withheld(line.keep(file)),
+            Event::Called => self.called(),
+            Event::Returned { tool, was_read } => self.returned(tool, was_read, line.keep(file)),
+            Event::CallFailed { tool, error } => self.call_failed(tool, error, line.keep(file)),
+            Event::Failed(failure) => self.failed(failure, line.keep(file)),
+            Event::PoolFailed(failure) => self.pool_failed(failure, line.keep(file)),
+            Event::Complained => self.complained(line.keep(file)),
+            Event::Stderr => self.hold(line),
+            Event::Released => drop(self.launch.left.get_or_insert(line.keep(file))),
+            Event::Stopping => self.stopping(line.keep(file)),
+            Event::Reloaded => self.reloaded(line.keep(file)),
+            Event::Witnessed(set) => {
+                self.log.witness = Some(Witness { line: line.keep(file), set })
             }
-            Event::Complained => self.complained(line),
-            Event::Released => drop(self.launch.left.get_or_insert(line)),
-            Event::Stopping => self.stopping(line),
-            Event::Reloaded => {
-                self.log.reload = Some(line.clone());
-                self.stopping(line);
-            }
-            Event::Witnessed(set) => self.log.witness = Some(Witness { line, set }),
-            Event::Stated(statement) => self.record(Fault::new(*statement, line)),
+            Event::Stated(statement) => self.record(Fault::new(*statement, line.keep(file))),
         }
     }
 
@@ -156,6 +144,11 @@ impl Fold {
             self.judge_failure();
         }
         self.remote = Some(remote.or(self.remote.take().unwrap_or_default()));
+    }
+
+    fn launched(&mut self, line: Line) {
+        self.close(Some(&line));
+        self.launch.start = Some(line);
     }
 
     fn asked(&mut self, line: Line) {
@@ -217,6 +210,17 @@ impl Fold {
         self.launch.list = None;
     }
 
+    fn tool_withheld(&mut self, line: Line) {
+        let suspect = Suspect::read(&line, SeenIn::Any)
+            .filter(|found| found.clue.cause == Cause::ToolRejected);
+        self.record(self.fault(Cause::ToolRejected, Step::List, suspect, line));
+    }
+
+    fn pool_failed(&mut self, failure: Failure, line: Line) {
+        self.consider(&line);
+        self.record_failure(line, failure, Step::PoolStart);
+    }
+
     fn failed(&mut self, failure: Failure, line: Line) {
         // Ignore the end of a server that the host is stopping. Also ignore a drop with no handshake in
         // this file: the line that stopped the server may be in an earlier file.
@@ -240,6 +244,11 @@ impl Fold {
             Some(_) => {}
             None => self.launch.failure = Some((line, failure, step)),
         }
+    }
+
+    fn reloaded(&mut self, line: Line) {
+        self.log.reload = Some(line.clone());
+        self.stopping(line);
     }
 
     fn stopping(&mut self, line: Line) {

@@ -10,7 +10,6 @@
 use super::exchange::Exchanges;
 use super::{Events, outcome, traffic, words};
 use crate::base::text::pattern;
-
 use crate::scan::bytes::{self, between, holds, opens};
 use crate::scan::{AppEvent, EntryKind, Event, Failure, Launcher, LogEntry, ServerKey};
 

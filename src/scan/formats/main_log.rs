@@ -10,7 +10,7 @@ use super::{Events, notice, outcome, words};
 use crate::base::Certainty;
 use crate::base::{Build, Os};
 use crate::rules::causes::{Cause, may_be_notice};
-use crate::scan::bytes::between;
+use crate::scan::bytes::{between, opens};
 use crate::scan::{
     AppEvent, EntryKind, Event, Failure, Launcher, LogEntry, Remote, ServerKey, Statement, Step,
 };
@@ -27,12 +27,13 @@ const LAUNCH: &str = "Launching MCP Server: ";
 /// Whether an entry may concern a server or the app's start. This runs on every line, so it must be fast.
 #[inline]
 pub fn matters(text: &[u8], kind: EntryKind) -> bool {
-    let starts = |heads: &[&str]| heads.iter().any(|head| text.starts_with(head.as_bytes()));
     let is_event = match text {
         [b'[', b'P' | b'L' | b'l' | b'c', ..] => {
-            starts(&[HOST_CONFIG, MANAGER, BRIDGE, THIRD_PARTY])
+            opens(text, &[HOST_CONFIG, MANAGER, BRIDGE, THIRD_PARTY])
         }
-        [b'S' | b'N' | b'R' | b'L', ..] => starts(&[APP_START, SECOND_LAUNCH, CONFIG_READ, LAUNCH]),
+        [b'S' | b'N' | b'R' | b'L', ..] => {
+            opens(text, &[APP_START, SECOND_LAUNCH, CONFIG_READ, LAUNCH])
+        }
         _ => false,
     };
     // At level info, every known notice starts with one of these prefixes.

@@ -1,11 +1,7 @@
 //! The MCP SDKs' own words for how a request ended. Every host passes them on.
 
-use std::sync::LazyLock;
-
-use aho_corasick::AhoCorasick;
-
 use crate::base::text::{self, pattern};
-use crate::rules::causes::search_for;
+use crate::rules::causes::phrases;
 use crate::scan::bytes::holds;
 use crate::scan::{CallError, Failure};
 
@@ -14,13 +10,6 @@ pub fn code(text: &str) -> Option<i32> {
     pattern!(CODE = r#"(?:MCP error |\(|code=|"code": ?)(-3[0-9]{4})(?-u:\b)"#);
     let lead = text::start_of(text, 200);
     holds(lead.as_bytes(), "-3").then(|| CODE.captures(lead)?[1].parse().ok())?
-}
-
-/// Declares a search for any of some phrases, which is built on first use.
-macro_rules! phrases {
-    ($name:ident = $list:expr) => {
-        static $name: LazyLock<AhoCorasick> = LazyLock::new(|| search_for($list));
-    };
 }
 
 /// How a start failed, from the error that the host gives for it.

@@ -39,7 +39,7 @@ impl Session<'_, '_> {
         call: &Call,
         headers: Headers,
     ) {
-        (self.log.is_calling, self.log.probed.was_called) = (true, true);
+        self.log.probed.was_called = true;
         self.log.record(Event::Called, "");
         if greeting.is_modern {
             peer.argument_headers = headers;

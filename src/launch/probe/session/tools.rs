@@ -68,7 +68,7 @@ impl Session<'_, '_> {
         self.log.step(ProbeStep::List, StepOutcome::Passed);
         let harmless = self.log.probed.harmless_tools();
         match (self.launch.call, listing.headers_of_call) {
-            (Some(call), Some(_)) if call.only_if_read_only && !self.log.may_repeat_call => {
+            (Some(call), Some(_)) if call.only_if_read_only && !self.log.is_tool_read_only => {
                 self.log.caveat(Caveat::NotReadOnly)
             }
             (Some(call), Some(headers)) => self.call(peer, greeting, call, headers),
@@ -142,7 +142,7 @@ impl Session<'_, '_> {
         }
         if let Some(call) = self.launch.call.filter(|call| call.tool == name) {
             listing.headers_of_call = Some(argument_headers(tool, call));
-            self.log.may_repeat_call = tools::is_read_only(tool);
+            self.log.is_tool_read_only = tools::is_read_only(tool);
         }
         let required =
             tool.get("inputSchema").map(|schema| schema.strings("required")).unwrap_or_default();
